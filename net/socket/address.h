@@ -1,0 +1,33 @@
+#pragma once
+
+#include <netinet/in.h>
+#include <sys/socket.h>
+
+#include <string>
+#include <string_view>
+
+#include "engine/wire/limiter.h"
+
+namespace shardclock {
+
+// An IPv4 or IPv6 address and a port.
+union Address {
+  sockaddr any;
+  sockaddr_in v4;
+  sockaddr_in6 v6 = {};
+
+  // "HOST:PORT", "[IPV6]:PORT", or either without the port. Looks names up, and prefers their IPv4 address.
+  // Throws std::invalid_argument.
+  static Address parse(std::string_view text, uint16_t default_port);
+  // The address that a socket is bound to.
+  static Address of(int socket);
+
+  bool is_v6() const { return any.sa_family == AF_INET6; }
+  socklen_t size() const { return is_v6() ? sizeof v6 : sizeof v4; }
+  uint16_t port() const { return ntohs(is_v6() ? v6.sin6_port : v4.sin_port); }
+  bool is_wildcard() const { return is_v6() ? IN6_IS_ADDR_UNSPECIFIED(&v6.sin6_addr) : v4.sin_addr.s_addr == 0; }
+  Source source() const { return is_v6() ? Source::ipv6(v6.sin6_addr.s6_addr) : Source::ipv4(v4.sin_addr.s_addr); }
+  std::string text() const;
+};
+
+}  // namespace shardclock

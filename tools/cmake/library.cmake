@@ -1,0 +1,43 @@
+# libshardclock, shared and static, with its CMake package and pkg-config file.
+
+add_library(shardclock_objects OBJECT)
+shardclock_compile_settings(shardclock_objects)
+target_compile_definitions(shardclock_objects PRIVATE SHARDCLOCK_BUILDING)
+set_target_properties(shardclock_objects PROPERTIES
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  target_compile_options(shardclock_objects PRIVATE -fno-plt) # One jump less in every clock read.
+endif()
+
+add_library(shardclock_shared SHARED $<TARGET_OBJECTS:shardclock_objects>)
+add_library(shardclock_static STATIC $<TARGET_OBJECTS:shardclock_objects>)
+set_target_properties(shardclock_shared PROPERTIES
+  EXPORT_NAME shardclock VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+set_target_properties(shardclock_static PROPERTIES EXPORT_NAME static)
+foreach(library shardclock_shared shardclock_static)
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME shardclock)
+  target_include_directories(${library} INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/engine/sdk/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+endforeach()
+add_library(shardclock::shardclock ALIAS shardclock_shared)
+add_library(shardclock::static ALIAS shardclock_static)
+
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+
+include(CMakePackageConfigHelpers)
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/shardclock)
+install(TARGETS shardclock_shared shardclock_static EXPORT shardclock
+  RUNTIME COMPONENT library
+  LIBRARY COMPONENT library NAMELINK_COMPONENT headers
+  ARCHIVE COMPONENT headers)
+install(DIRECTORY engine/sdk/include/ TYPE INCLUDE COMPONENT headers)
+install(EXPORT shardclock NAMESPACE shardclock:: FILE shardclock-config.cmake DESTINATION ${package_dir} COMPONENT headers)
+write_basic_package_version_file(shardclock-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/shardclock-config-version.cmake DESTINATION ${package_dir} COMPONENT headers)
+
+# Paths relative to the file itself keep it right under `cmake --install --prefix`.
+file(RELATIVE_PATH includes_from_pc ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(tools/cmake/shardclock.pc.in shardclock.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/shardclock.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT headers)

@@ -1,0 +1,60 @@
+# How the project's folders become targets.
+
+if(SHARDCLOCK_SANITIZE)
+  add_compile_options(-fsanitize=${SHARDCLOCK_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${SHARDCLOCK_SANITIZE})
+endif()
+
+# Adds every folder under `parent` that has a CMakeLists.txt.
+function(shardclock_add_folders parent)
+  file(GLOB lists CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${parent}/*/CMakeLists.txt)
+  foreach(list IN LISTS lists)
+    get_filename_component(folder ${list} DIRECTORY)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()
+
+# Include paths and warnings for the product's source.
+function(shardclock_compile_settings target)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/engine/sdk/include)
+  target_compile_definitions(${target} PRIVATE SHARDCLOCK_VERSION="${PROJECT_VERSION}")
+  if(NOT MSVC)
+    # Designated initializers leave fields to their defaults on purpose.
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
+                                             $<$<BOOL:${SHARDCLOCK_WERROR}>:-Werror>)
+  endif()
+endfunction()
+
+# Adds sources to libshardclock, which needs only the standard library.
+function(shardclock_library_sources)
+  target_sources(shardclock_objects PRIVATE ${ARGN})
+endfunction()
+
+# A part of the server: shardclock_module(name [SOURCES files] [LINK targets]) makes shardclock_<name>.
+# Without SOURCES it takes every .cpp file of the folder.
+function(shardclock_module name)
+  cmake_parse_arguments(arg "" "" "SOURCES;LINK" ${ARGN})
+  if(NOT SHARDCLOCK_SERVER)
+    return()
+  endif()
+  if(NOT arg_SOURCES)
+    file(GLOB arg_SOURCES CONFIGURE_DEPENDS *.cpp)
+  endif()
+  add_library(shardclock_${name} STATIC ${arg_SOURCES})
+  shardclock_compile_settings(shardclock_${name})
+  target_link_libraries(shardclock_${name} PUBLIC shardclock_static fmt::fmt ${arg_LINK})
+  target_link_libraries(shardclock_modules INTERFACE shardclock_${name})
+endfunction()
+add_library(shardclock_modules INTERFACE)
+
+# Compiles freestanding C++ to a BPF object in the current binary folder.
+function(shardclock_bpf_object output source)
+  add_custom_command(
+    OUTPUT ${output}
+    COMMAND ${SHARDCLOCK_BPF_COMPILER} -target bpf -mcpu=v3 -std=c++20 -O2 -g -ffreestanding -fno-exceptions -fno-rtti
+            -Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${SHARDCLOCK_WERROR}>:-Werror>
+            -I${PROJECT_SOURCE_DIR} ${ARGN} -MD -MF ${output}.d -c ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${output}
+    DEPENDS ${source}
+    DEPFILE ${output}.d
+    COMMAND_EXPAND_LISTS)
+endfunction()

@@ -1,0 +1,11 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(shardclock_command ${sources})
+set_target_properties(shardclock_command PROPERTIES OUTPUT_NAME shardclock)
+shardclock_compile_settings(shardclock_command)
+if(NOT SHARDCLOCK_SANITIZE) # Sanitizers bring their own allocator.
+  # Before the C and C++ libraries, and kept though nothing names it, so that its malloc and new are the ones found.
+  target_link_libraries(shardclock_command PRIVATE -Wl,--push-state,--no-as-needed mimalloc -Wl,--pop-state)
+endif()
+target_link_libraries(shardclock_command PRIVATE shardclock_modules CLI11::CLI11 nlohmann_json::nlohmann_json
+                                                 spdlog::spdlog tomlplusplus::tomlplusplus)
+install(TARGETS shardclock_command COMPONENT server)
