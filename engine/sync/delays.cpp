@@ -1,0 +1,177 @@
+#include "engine/sync/delays.h"
+
+#include <cmath>
+#include <limits>
+#include <span>
+
+namespace shardclock::sync {
+namespace {
+
+constexpr float kLeastScale = 0.1F;  // Keeps a link without jitter finite.
+constexpr float kQueued = 8;         // A delay so many scales above the floor says nothing about it.
+constexpr size_t kLeastMeasured = 16, kMostMeasured = 48;
+
+float square(float x) { return x * x; }
+
+// exp(-x) for x >= 0, as (1 - x/64)^64. Without a call or a branch, loops over it are vectorised.
+inline float decay(float x) {
+  const float base = 1 - x / 64;
+  return square(square(square(square(square(square(std::max(base, 0.5F)))))));
+}
+
+// Sorted, as excesses over the lowest.
+using Excesses = std::span<const float>;
+
+// From the lower 40%; or from the very lowest few, where they are so much closer that the rest must be a queue.
+float scale_of(Excesses excess) {
+  const auto count = static_cast<float>(excess.size());
+  const size_t rank = std::min(excess.size() - 1, std::max<size_t>(2, (4 * excess.size() + 5) / 10));
+  float scale = excess[rank] / -std::log(1 - static_cast<float>(rank) / count);
+  for (size_t low = 1; low < rank; low *= 2) {
+    const auto few = static_cast<float>(low);
+    const float beyond_chance = 3 + 80 / square(few);
+    scale = std::min(scale, excess[low] * count / few * beyond_chance);
+  }
+  return std::max(scale, kLeastScale);
+}
+
+float capped_mean(Excesses excess, float cap) {
+  float sum = 0;
+  for (const float value : excess.subspan(1)) sum += std::min(value, cap);
+  return sum / static_cast<float>(excess.size() - 1);
+}
+
+// How much nearer the lower delays lie to their top than exponential ones would.
+float top_heaviness_of(Excesses excess, float scale) {
+  constexpr float kExponential = 0.42F;
+  size_t top = excess.size() * 6 / 10;
+  while (top > 4 && excess[top] > 3 * scale) --top;
+  return capped_mean(excess.first(top), excess[top]) / (excess[top] + kLeastScale) - kExponential;
+}
+
+}  // namespace
+
+void Delays::add(float time, float delay, float tilt) {
+  if (points_.full()) {
+    // Queued delays go first, so that the floor is remembered through minutes of congestion.
+    Point* const older = points_.end() - kRun;
+    const auto queued = [&](const Point& point) { return point.under(tilt) > floor_ + kQueued * scale_; };
+    const Point* victim = window_ > 0 ? older : std::find_if(points_.begin(), older, queued);
+    points_.erase(victim == older ? 0 : static_cast<size_t>(victim - points_.begin()));
+    if (window_ > 0) --window_;
+  }
+  points_.push({time, delay});
+}
+
+void Delays::clear() {
+  points_.clear();
+  window_ = 0;
+}
+
+void Delays::age(float seconds, float tilt) {
+  for (Point& point : points_) point = {point.time - seconds, point.delay - tilt * seconds};
+}
+
+void Delays::raise(float microseconds) {
+  for (Point& point : points_) point.delay += microseconds;
+  floor_ += microseconds;
+}
+
+Delays::Lift Delays::lift(float tilt) const {
+  const float least = lowest(size() - kRun, tilt);
+  if (least - floor_ < scale_ / 2) return {};
+  std::array<float, kRun> run{};
+  for (size_t i = 0; i < kRun; ++i) run[i] = points_[size() - kRun + i].under(tilt);
+  return {least - floor_, median_of(run) - least};
+}
+
+void Delays::raise_history(const Lift& lift, float tilt) {
+  size_t before = size() - kRun;
+  while (before > 0 && points_[before - 1].under(tilt) - floor_ > 0.6F * lift.height) --before;
+  // The new floor lies a little below the lowest of so few delays.
+  for (size_t i = 0; i < before; ++i) points_[i].delay += lift.height - lift.spread / 6;
+}
+
+float Delays::lowest(size_t from, float tilt) const {
+  float least = std::numeric_limits<float>::max();
+  for (size_t i = from; i < size(); ++i) least = std::min(least, points_[i].under(tilt));
+  return least;
+}
+
+Delays::Shape Delays::measure(float tilt) {
+  const size_t from = std::min(window_, size() - std::min(size(), kLeastMeasured));
+  floor_ = lowest(from, tilt);
+  Recent<float, kMostMeasured> sorted;
+  const auto gather_below = [&](float ceiling) {
+    sorted.clear();
+    for (size_t i = size(); i > from && !sorted.full(); --i) {
+      if (const float delay = points_[i - 1].under(tilt); delay <= ceiling) sorted.push(delay);
+    }
+  };
+  if (size() - from > kMostMeasured) gather_below(floor_ + kQueued * scale_);
+  if (sorted.size() < kRun) gather_below(std::numeric_limits<float>::max());
+  if (sorted.size() < 2) return {};
+  std::sort(sorted.begin(), sorted.end());
+  const float least = sorted[0];
+  for (float& delay : sorted) delay -= least;
+
+  const Excesses excess(sorted.begin(), sorted.size());
+  const auto count = static_cast<float>(excess.size());
+  const float scale = scale_of(excess);
+  if (excess.size() >= kRun) top_heaviness_ += 0.06F * (top_heaviness_of(excess, scale) - top_heaviness_);
+  return {.scale = scale,
+          .bulk = capped_mean(excess.first(std::max<size_t>(2, excess.size() * 7 / 10)), 3 * scale) + kLeastScale,
+          .softness = 3 * top_heaviness_ * count / (count + 10) - 0.1F,
+          .count = excess.size()};
+}
+
+void Delays::weigh(float tilt, float scale, float softness, float wander) {
+  constexpr float kBendAllowed = 6;      // In units of 1 / density.
+  constexpr float kHalfWeightAt = 4.8F;  // In scales above the floor.
+  scale_ = scale;
+  blur_ = scale * std::clamp(softness, 0.02F, 1.0F);
+  const float per_excess = 1 / (kHalfWeightAt * scale), per_bend = wander / (kBendAllowed * scale);
+  float weights = 0, moment = 0;
+  for (window_ = size(); window_ > 0; --window_) {
+    const Point& point = points_[window_ - 1];
+    const float age = std::abs(point.time);
+    if (size() - window_ >= kRun && weights * per_bend * age * std::sqrt(age) > 1) break;
+    const float excess = std::clamp((point.under(tilt) - floor_) * per_excess, 0.0F, 1e3F);
+    const float weight = 1 / (1 + square(square(excess)));
+    weights += weight;
+    moment += weight * point.time;
+  }
+  density_ = weights / scale;
+  mean_time_ = moment / weights;
+}
+
+// Exponential delays are likeliest under the tilt whose floor is highest at their mean time.
+void Delays::score(const PerTilt& tilts, float tilt, PerTilt& scores) const {
+  const PerTilt candidates = tilts;  // A local copy, which the compiler knows is not written.
+  const std::span window(points_.begin() + window_, points_.end());
+  PerTilt floors, crowds{};
+  floors.fill(std::numeric_limits<float>::max());
+  for (const Point point : window) {
+    for (size_t i = 0; i < kTilts; ++i) floors[i] = std::min(point.under(candidates[i]), floors[i]);
+  }
+  const float per_blur = 1 / blur_;
+  for (const Point point : window) {
+    PerTilt heights;
+    for (size_t i = 0; i < kTilts; ++i) heights[i] = (point.under(candidates[i]) - floors[i]) * per_blur;
+    for (size_t i = 0; i < kTilts; ++i) crowds[i] += decay(heights[i]);
+  }
+  const float confidence = density_ * (1 + 0.4F * blur_ / scale_);
+  for (size_t i = 0; i < kTilts; ++i) {
+    const float soft_floor = floors[i] - floor_ - blur_ * std::log(crowds[i]);
+    scores[i] += confidence * (soft_floor + (candidates[i] - tilt) * mean_time_);
+  }
+}
+
+float Delays::settle(float tilt, float blur) {
+  floor_ = lowest(window_, tilt);
+  float crowd = 0;
+  for (size_t i = window_; i < size(); ++i) crowd += decay((points_[i].under(tilt) - floor_) / blur);
+  return floor_ - blur * std::log(crowd);
+}
+
+}  // namespace shardclock::sync

@@ -1,0 +1,48 @@
+// One request and its reply, and the reasons for which a reply is turned away.
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "engine/time/time.h"
+
+namespace shardclock::sync {
+
+// Every time lies within this of zero, about 73 years, so that sums and differences of them fit in 64 bits.
+inline constexpr int64_t kMaxTime = int64_t{1} << 61;
+inline constexpr Nanos kMaxRoundTrip = 10 * kSecond;
+
+constexpr bool in_range(int64_t time) { return time >= -kMaxTime && time <= kMaxTime; }
+
+struct Exchange {
+  HostTime t1;             // The request left.
+  ShardTime t2;            // It arrived.
+  ShardTime t3;            // The reply left.
+  HostTime t4;             // It arrived.
+  Nanos server_error = 0;  // The authority's time is within this of t2 and t3.
+  uint64_t timeline = 0;
+
+  constexpr Nanos rtt() const { return (t4 - t1) - (t3 - t2); }
+  // Shard time less local time, if the two delays were equal: ((t2 - t1) + (t3 - t4)) / 2, without the large sum.
+  constexpr Nanos offset() const { return (t2.ns - t1.ns) - rtt() / 2; }
+};
+
+// How a reply ended, in the order of the checks. The numbers are those of the C API.
+enum class Outcome : uint8_t {
+  accepted,
+  malformed,
+  bad_mac,
+  unknown_nonce,
+  duplicate,
+  server_unsynced,
+  impossible,
+  too_late,
+  reordered,
+};
+
+inline constexpr std::array kOutcomeNames = {"accepted",        "malformed",  "bad_mac",  "unknown_nonce", "duplicate",
+                                             "server_unsynced", "impossible", "too_late", "reordered"};
+
+constexpr const char* name(Outcome outcome) { return kOutcomeNames[static_cast<size_t>(outcome)]; }
+
+}  // namespace shardclock::sync
