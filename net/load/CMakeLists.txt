@@ -1,0 +1,1 @@
+shardclock_module(load LINK shardclock_socket)
