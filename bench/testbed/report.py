@@ -1,0 +1,143 @@
+"""The trials' rows as Markdown tables, and the plot of latency against load."""
+
+import subprocess
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from statistics import median
+
+from contenders import parse_contender
+from session import share
+from trials import Row, Rows
+
+Table = Iterator[list[str]]
+
+
+def middle(rows: list[Row], key: str) -> float:
+    return float(median(row[key] for row in rows))
+
+
+def overall(rows: list[Row], part: str, whole: str) -> float:
+    return float(sum(row[part] for row in rows) / max(sum(row[whole] for row in rows), 1))
+
+
+def ratio(table: Rows, name: str, other: str, key: str, style: str) -> str:
+    return format(middle(table[name], key) / middle(table[other], key), style) if other in table else ""
+
+
+def total(rows: list[Row], key: str) -> str:
+    return f"{sum(row[key] for row in rows):,}" if key in rows[0] else ""
+
+
+def microseconds(nanoseconds: float) -> str:
+    return f"{nanoseconds / 1000:,.1f}"
+
+
+def capacity(table: Rows) -> Table:
+    yield "Server|Replies/s|Range|× chrony|Of its floor|CPU ns a reply|Answered|Rejected|Kernel drops".split("|")
+    for name, rows in table.items():
+        rates = [row["capacity"] / 1000 for row in rows]
+        yield [
+            name,
+            f"{'≥ ' if middle(rows, 'generator_bound') else ''}{median(rates):,.0f}k",
+            f"{min(rates):,.0f}–{max(rates):,.0f}k",
+            ratio(table, name, "chrony", "capacity", ".2f"),
+            ratio(table, name, f"{parse_contender(name).path}-echo", "capacity", ".0%"),
+            f"{median(share(row, 'cpu_ns', 'answered') for row in rows):,.0f}",
+            *(total(rows, key) for key in ("server_answered", "rejected", "kernel_drops")),
+        ]
+
+
+def stamps(table: Rows) -> Table:
+    yield "Server|Requests/s|p50 µs|p99 µs|Range of p99|p99 ÷ chrony's|Probes within 5 ms|CPU ns a reply".split("|")
+    for name, rows in table.items():
+        tails = [row["outside_p99_ns"] for row in rows]
+        yield [
+            name,
+            f"{middle(rows, 'rate'):,.0f}",
+            microseconds(middle(rows, "outside_p50_ns")),
+            microseconds(median(tails)),
+            f"{microseconds(min(tails))}–{microseconds(max(tails))}",
+            ratio(table, name, "chrony", "outside_p99_ns", ".2f"),
+            f"{overall(rows, 'probes_answered', 'probes'):.2%}",
+            f"{overall(rows, 'cpu_ns', 'answered'):,.0f}",
+        ]
+
+
+def curve(table: Rows) -> Table:
+    yield "Server|Requests/s|Answered|Outside p50 µs|Outside p99 µs|Round trip p50 µs|Round trip p99 µs".split("|")
+    for name, rows in table.items():
+        for row in rows:
+            delays = (row[f"{part}_{rank}_ns"] for part in ("outside", "round_trip") for rank in ("p50", "p99"))
+            yield [name, f"{row['rate']:,.0f}", f"{share(row, 'answered', 'sent'):.2%}", *map(microseconds, delays)]
+
+
+def memory(table: Rows) -> Table:
+    yield "Server|Sources|Answered|Rejected|Own MB|With libraries|Idle CPU".split("|")
+    for name, rows in table.items():
+        for row in rows:
+            yield [
+                name,
+                f"{row['sources']:,}",
+                f"{share(row, 'answered', 'sent'):.2%}",
+                total([row], "rejected"),
+                *(f"{row[key] / 1000:.1f}" for key in ("own_kb", "resident_kb")),
+                f"{row['idle_cpu']:.2%}",
+            ]
+
+
+def overload(table: Rows) -> Table:
+    yield "Server|Offered/s|Answered/s|Of capacity|Kernel drops|Ring drops|Uncounted|Answered next".split("|")
+    for name, (row,) in table.items():
+        sent = sum(step["sent"] + step["probes"] for step in (row, row["after"]))
+        counted = sum(row.get(key, 0) for key in ("server_answered", "rejected", "kernel_drops", "ring_drops"))
+        yield [
+            name,
+            *(f"{row[key] / row['seconds']:,.0f}" for key in ("sent", "answered")),
+            f"{row['answered'] / row['seconds'] / row['capacity']:.0%}",
+            *(total([row], key) for key in ("kernel_drops", "ring_drops")),
+            f"{sent - counted:,}" if "server_answered" in row else "",
+            f"{share(row['after'], 'answered', 'sent'):.2%}",
+        ]
+
+
+def flood(table: Rows) -> Table:
+    yield "Server|Flood/s|Flood answered|Players/s|Players' loss|Worst round".split("|")
+    for name, rows in table.items():
+        losses = [1 - share(row, "answered", "sent") for row in rows]
+        yield [
+            name,
+            f"{overall(rows, 'flood_sent', 'seconds'):,.0f}",
+            f"{overall(rows, 'flood_answered', 'flood_sent'):.1%}",
+            f"{overall(rows, 'sent', 'seconds'):,.0f}",
+            f"{median(losses):.3%}",
+            f"{max(losses):.3%}",
+        ]
+
+
+def reactors(table: Rows) -> Table:
+    yield "Server|Answered|By each reactor|Own MB".split("|")
+    for name, (row,) in table.items():
+        split = " and ".join(f"{count:,}" for count in row["split"])
+        yield [name, f"{share(row, 'answered', 'sent'):.2%}", split, f"{row['own_kb'] / 1000:.1f}"]
+
+
+TABLES: dict[str, Callable[[Rows], Table]] = {
+    table.__name__: table for table in (capacity, stamps, curve, memory, overload, flood, reactors)
+}
+
+
+def markdown(trial: str, table: Rows) -> str:
+    header, *rows = TABLES[trial](table)
+    lines = [header, ["---"] + ["---:"] * (len(header) - 1), *rows]
+    return f"## {trial.capitalize()}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+def plot(table: Rows, output: Path) -> None:
+    """Draws the curve trial's rows."""
+    columns = ("rate", "outside_p50_ns", "outside_p99_ns")
+    data = "\n\n\n".join(
+        f'"{name}"\n' + "\n".join(" ".join(str(row[key] / 1000) for key in columns) for row in rows)
+        for name, rows in table.items()
+    )
+    script = f"$rows << END\n{data}\nEND\nservers = {len(table)}\n{Path(__file__).with_name('latency.gnuplot').read_text()}"
+    output.write_bytes(subprocess.run(["gnuplot"], input=script.encode(), check=True, stdout=subprocess.PIPE).stdout)

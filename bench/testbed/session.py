@@ -1,0 +1,80 @@
+"""One contender under the generator's load."""
+
+import json
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import contenders
+from contenders import PROGRAMS, Contender, Server
+from network import Network
+
+SOURCES = 131_072
+
+# What generator.cpp prints, with the step's `rate`, its `seconds` and the server's `cpu_ns`.
+Step = dict[str, float]
+
+
+def share(step: Step, part: str, whole: str) -> float:
+    return step[part] / max(step[whole], 1)
+
+
+def kept_up(step: Step) -> bool:
+    """Whether the generator sent what it was asked to."""
+    return step["sent"] >= 0.99 * step["rate"] * step["seconds"]
+
+
+@dataclass(frozen=True)
+class Session:
+    server: Server
+    generator: "subprocess.Popen[str]"
+
+    def offer(self, rate: float, seconds: float, flood_rate: float = 0) -> Step:
+        assert self.generator.stdin and self.generator.stdout
+        cpu_before = self.server.cpu_ns()
+        print(round(rate), round(flood_rate), round(seconds * 1000), file=self.generator.stdin, flush=True)
+        line = self.generator.stdout.readline()
+        self.server.check_running()
+        if not line:
+            raise SystemExit("the generator ended")
+        step: Step = json.loads(line) | {"rate": rate, "seconds": seconds, "cpu_ns": self.server.cpu_ns() - cpu_before}
+        if step["probes_wrong"] and self.server.contender.server != "echo":
+            raise SystemExit(f"{self.server.contender.name} sent {step['probes_wrong']} wrong replies")
+        return step
+
+    def step(self, rate: float, seconds: float, flood_rate: float = 0) -> Step:
+        """Offers a load, and shows the outcome as progress."""
+        step = self.offer(rate, seconds, flood_rate)
+        print(
+            f"{self.server.contender.name:<16} sent {step['sent'] / seconds:>9,.0f}/s"
+            f"  answered {share(step, 'answered', 'sent'):7.2%}"
+            f"  CPU {share(step, 'cpu_ns', 'answered'):6,.0f} ns/reply"
+            f"  outside p50 {step['outside_p50_ns'] / 1000:5.1f} p99 {step['outside_p99_ns'] / 1000:6.1f} µs",
+            file=sys.stderr,
+        )
+        return step
+
+    def warm_up(self) -> None:
+        deadline = time.monotonic() + 60
+        while share(self.offer(20_000, 0.02), "answered", "sent") < 0.5:
+            if time.monotonic() > deadline:
+                raise SystemExit(f"{self.server.contender.name} does not answer")
+
+
+@contextmanager
+def session(network: Network, contender: Contender, sources: int = SOURCES, cores: str = "") -> Iterator[Session]:
+    with contenders.start(contender, network.server, cores) as server:
+        players = network.players
+        requests = ["ntp" if contender.requests == "ntp" else "native", sources]
+        key = [server.folder / "key"] if contender.requests == "signed" else []
+        words = players.command(PROGRAMS / "testbed_generator", players.name, *requests, *key)
+        with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as generator:
+            try:
+                running = Session(server, generator)
+                running.warm_up()
+                yield running
+            finally:
+                generator.terminate()

@@ -1,0 +1,186 @@
+"""The measurements. Each gives rows of figures by contender, and contenders take turns within every round."""
+
+import math
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from statistics import median
+from typing import Any
+
+from contenders import Contender, Server
+from network import Network
+from session import Session, Step, kept_up, session, share
+
+Row = dict[str, Any]
+Rows = dict[str, list[Row]]
+
+
+@dataclass
+class Bench:
+    network: Network
+    rounds: int
+    seconds: float  # Of one step.
+    rate: int  # Beside which stamps are measured.
+    capacities: dict[str, float] = field(default_factory=dict)
+
+    def turns(self, contenders: list[Contender]) -> Iterator[tuple[str, Session]]:
+        for _ in range(self.rounds):
+            for contender in contenders:
+                with session(self.network, contender) as running:
+                    yield contender.name, running
+
+    def capacity_of(self, contender: Contender) -> float:
+        if contender.name not in self.capacities:
+            capacity(self, [contender])
+        return self.capacities[contender.name]
+
+
+def counters(server: Server) -> Row:
+    stats = server.stats()
+    if not stats:
+        return {}
+    rejected = sum(stats["rejected"].values())
+    return {"server_answered": stats["answered"], "rejected": rejected, "kernel_drops": stats["kernel_drops"]}
+
+
+def highest_rate(running: Session, seconds: float, guess: float, stride: float) -> Row:
+    """The highest rate with 99% answered, to within 2%: brackets it from `guess`, then bisects."""
+    best: Step = {}
+    low, high, rate, generator_bound = 0.0, math.inf, guess, False
+    while high > 1.02 * low and rate >= 1000:
+        step = running.step(rate, seconds)
+        if share(step, "answered", "sent") < 0.99:
+            high = min(rate, step["sent"] / seconds)
+        else:
+            low, best = step["sent"] / seconds, step
+            if generator_bound := not kept_up(step) and high == math.inf:
+                break
+            low = max(low, rate)
+        rate = low * stride if high == math.inf else high / stride if low == 0 else math.sqrt(low * high)
+        stride **= 1.5
+    if not best:
+        raise SystemExit(f"{running.server.contender.name} answers 99% at no rate; is the machine busy?")
+    return best | {"capacity": best["sent"] / seconds, "generator_bound": generator_bound}
+
+
+def capacity(bench: Bench, contenders: list[Contender]) -> Rows:
+    rows: Rows = {}
+    for name, running in bench.turns(contenders):
+        guess = bench.capacities.get(name)
+        if guess is None:
+            # Overloaded, a server answers about as many as its capacity.
+            guess = running.step(5e6 if running.server.contender.path == "xdp" else 6e5, 0.2)["answered"] / 0.2
+        row = highest_rate(running, bench.seconds, guess, stride=1.04)
+        rows.setdefault(name, []).append(row | counters(running.server))
+        bench.capacities[name] = median(row["capacity"] for row in rows[name])
+    return rows
+
+
+def stamps(bench: Bench, contenders: list[Contender]) -> Rows:
+    rows: Rows = {}
+    for name, running in bench.turns(contenders):
+        rows.setdefault(name, []).append(running.step(bench.rate, 2 * bench.seconds))
+    return rows
+
+
+def curve(bench: Bench, contenders: list[Contender]) -> Rows:
+    rows: Rows = {}
+    for contender in contenders:
+        top = 0.95 * bench.capacity_of(contender)
+        rates = [rate for rate in (10e3, 30e3, 60e3, 100e3, 150e3, 200e3, 400e3, 800e3) if rate < 0.9 * top] + [top]
+        with session(bench.network, contender) as running:
+            rows[contender.name] = [running.step(rate, bench.seconds) for rate in rates]
+    return rows
+
+
+def memory(bench: Bench, contenders: list[Contender]) -> Rows:
+    """Every source is heard from at least once. Idle CPU time is read afterwards."""
+    rows: Rows = {}
+    for contender in contenders:
+        rate = bench.capacity_of(contender) / 2
+        for sources in 1_000, 1_000_000:
+            with session(bench.network, contender, sources) as running:
+                server = running.server
+                row: Row = running.step(rate, max(1.01 * sources / rate, bench.seconds))
+                cpu_before = server.cpu_ns()
+                time.sleep(bench.seconds)
+                row |= {"sources": sources, "idle_cpu": (server.cpu_ns() - cpu_before) / 1e9 / bench.seconds}
+                rows.setdefault(contender.name, []).append(row | server.memory_kb() | counters(server))
+    return rows
+
+
+def overload(bench: Bench, contenders: list[Contender]) -> Rows:
+    """Twice the capacity for thirty steps, then at once half of it."""
+    rows: Rows = {}
+    for contender in contenders:
+        rate = bench.capacity_of(contender)
+        with session(bench.network, contender) as running:
+            server = running.server
+            before = counters(server) | {"ring_drops": server.ring_drops()}
+            row: Row = running.step(2 * rate, 30 * bench.seconds)
+            after = running.step(rate / 2, bench.seconds)
+            total = counters(server) | {"ring_drops": server.ring_drops()}
+            row |= {key: total[key] - before[key] for key in total}
+            row |= {"capacity": rate, "after": after}
+            rows[contender.name] = [row]
+    return rows
+
+
+def flood(bench: Bench, contenders: list[Contender]) -> Rows:
+    """One source sends half of the capacity, or 80% of XDP's, beside players who send a tenth."""
+    rows: Rows = {}
+    for contender in contenders:
+        rate = bench.capacity_of(contender)
+        flood_rate = rate * (0.8 if contender.path == "xdp" else 0.5)
+        with session(bench.network, contender) as running:
+            steps = [running.step(rate / 10, 2 * bench.seconds, flood_rate) for _ in range(bench.rounds)]
+            rows[contender.name] = [step | counters(running.server) for step in steps]
+    return rows
+
+
+def reactors(bench: Bench, contenders: list[Contender]) -> Rows:
+    """Two reactors. The second shares the generator's core, so this shows the split and not the capacity."""
+    rows: Rows = {}
+    cores = f"{bench.network.players.core},{bench.network.server.core}"
+    for contender in contenders:
+        with session(bench.network, contender, cores=cores) as running:
+            row: Row = running.step(bench.rate / 2, bench.seconds)
+            split = [reactor["answered"] for reactor in running.server.stats()["reactors"]]
+            rows[contender.name] = [row | {"split": split} | running.server.memory_kb()]
+    return rows
+
+
+def profile(bench: Bench, contenders: list[Contender]) -> Rows:
+    """Prints where the server's core spends its time."""
+    for contender in contenders:
+        with session(bench.network, contender) as running:
+            data = str(running.server.folder / "perf.data")
+            record = ["perf", "record", "-q", "-e", "cpu-clock", "-C", str(bench.network.server.core), "-o", data]
+            with subprocess.Popen([*record, "sleep", str(2 * bench.seconds)]):
+                running.step(bench.rate, 3 * bench.seconds)
+            report = ["perf", "report", "-q", "-i", data, "--stdio", "--sort", "comm,sym", "--percent-limit", "0.3"]
+            subprocess.run(report, check=True)
+    return {}
+
+
+@dataclass(frozen=True)
+class Trial:
+    measure: Callable[[Bench, list[Contender]], Rows]
+    contenders: str
+
+
+TRIALS = {
+    "capacity": Trial(
+        capacity,
+        "chrony uring-ntp uring-native uring-signed uring-wildcard uring-echo mmsg-ntp mmsg-echo"
+        " xdp-ntp xdp-native xdp-signed xdp-echo",
+    ),
+    "stamps": Trial(stamps, "chrony uring-ntp uring-native mmsg-ntp xdp-ntp xdp-native"),
+    "curve": Trial(curve, "chrony uring-ntp mmsg-ntp xdp-ntp"),
+    "memory": Trial(memory, "uring-native xdp-native"),
+    "overload": Trial(overload, "uring-native xdp-native"),
+    "flood": Trial(flood, "uring-native xdp-native"),
+    "reactors": Trial(reactors, "uring-native"),
+    "profile": Trial(profile, "uring-native"),
+}
