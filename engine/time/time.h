@@ -65,4 +65,7 @@ constexpr const char* name(State state) {
   return state == State::synced ? "synced" : state == State::holdover ? "holdover" : "unsynced";
 }
 
+// NTP's warning of a leap second at the end of the day.
+enum class Leap : uint8_t { none = 0, insert = 1, remove = 2 };
+
 }  // namespace shardclock

@@ -4,9 +4,6 @@
 
 namespace shardclock {
 
-// NTP's warning of a leap second at the end of the day.
-enum class Leap : uint8_t { none = 0, insert = 1, remove = 2 };
-
 inline constexpr uint8_t kMaxStratum = 15;
 // The stratum of a root whose host is not synchronised to UTC.
 inline constexpr uint8_t kLocalStratum = 10;

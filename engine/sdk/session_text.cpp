@@ -1,0 +1,41 @@
+#include "engine/sdk/session_text.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cinttypes>
+#include <cstdio>
+
+namespace shardclock {
+namespace {
+
+constexpr std::string_view kPrefix = "session1-", kSpace = " \t\r\n";
+
+}  // namespace
+
+std::string format_session(const Session& session) {
+  char digits[kSessionTextSize];
+  std::snprintf(digits, sizeof digits, "%02x%016" PRIx64 "%016" PRIx64 "%016" PRIx64 "%016" PRIx64,
+                unsigned{session.key_id}, session.id, static_cast<uint64_t>(session.expiry.ns), session.key.low,
+                session.key.high);
+  return std::string(kPrefix) + digits;
+}
+
+std::optional<Session> parse_session(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
+  text = text.substr(0, text.find_last_not_of(kSpace) + 1);
+  if (text.size() != kSessionTextSize || !text.starts_with(kPrefix)) return std::nullopt;
+  const char* next = text.data() + kPrefix.size();
+  bool sound = true;
+  const auto take = [&](size_t digits) {
+    uint64_t value = 0;
+    sound = sound && std::from_chars(next, next + digits, value, 16).ptr == next + digits;
+    next += digits;
+    return value;
+  };
+  // A braced list is evaluated in order.
+  const Session session{Signer::player, static_cast<uint8_t>(take(2)), take(16),
+                        ShardTime(static_cast<int64_t>(take(16))), SipKey{take(16), take(16)}};
+  return sound ? std::optional(session) : std::nullopt;
+}
+
+}  // namespace shardclock

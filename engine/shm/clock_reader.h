@@ -1,0 +1,83 @@
+// Reads the published clock: no lock, system call or allocation, and a bounded number of tries.
+#pragma once
+
+#include "engine/shm/seqlock.h"
+#include "engine/timeline/publication.h"
+
+namespace shardclock {
+
+inline constexpr ShardTime kNoTime(INT64_MIN);
+
+// Any number of threads may share one. `Lock` and `Host` are parameters so that a simulation runs this same code.
+template <class Lock, class Host>
+class BasicClockReader {
+ public:
+  explicit BasicClockReader(const Lock& lock, Host host = {}) : lock_(&lock), host_(host) {}
+
+  // The time alone, or kNoTime. It loads only the words that it needs.
+  [[gnu::always_inline]] ShardTime now() const {
+    Position position;
+    uint64_t status = 0;
+    const bool whole = lock_->read([&](const Slot& slot) {
+      position = locate(slot);
+      status = slot.template get<uint64_t>(kStatusAt);
+    });
+    const auto state = static_cast<State>(status >> 8 * (kStateAt - kStatusAt));
+    return whole && state != State::unsynced ? position.line.at(position.host) : kNoTime;
+  }
+
+  // The time with its bound and state, from one publication.
+  [[gnu::always_inline]] Reading read() const {
+    Position position;
+    Decay decay;
+    Reading reading;
+    const bool whole = lock_->read([&](const Slot& slot) {
+      position = locate(slot);
+      decay = slot.template get<Decay>(offsetof(Publication, decay));
+      reading.facts = slot.template get<ClockFacts>(offsetof(Publication, facts));
+      reading.durable_until = slot.template get<ShardTime>(offsetof(Publication, durable_until));
+    });
+    if (!whole) [[unlikely]]
+      return {};
+    reading.host = position.host;
+    reading.time = position.line.at(position.host);
+    decay.apply(position.host, position.horizon, reading.facts);
+    return reading;
+  }
+
+  // The whole publication. Empty, and so unsynced, if every try failed.
+  Publication publication() const { return lock_->load().value_or(Publication{}); }
+  uint64_t sequence() const { return lock_->sequence(); }
+  const Host& host() const { return host_; }
+
+ private:
+  using Slot = typename Lock::Slot;
+  static constexpr size_t kStateAt = offsetof(Publication, facts) + offsetof(ClockFacts, state);
+  static constexpr size_t kStatusAt = kStateAt / 8 * 8;
+  static_assert(offsetof(Publication, mapping) == 0);
+
+  struct Position {
+    HostTime host;
+    HostTime horizon;
+    Line line;
+  };
+
+  // The clock is read after the slot is chosen, because a mapping says nothing of the time before it was made.
+  [[gnu::always_inline]] Position locate(const Slot& slot) const {
+    const HostTime now = host_.now();
+    const auto pending_from = slot.template get<HostTime>(offsetof(Mapping, pending_from));
+    const auto horizon = slot.template get<HostTime>(offsetof(Mapping, horizon));
+    // Branches, not an index: a predicted branch lets the line load while the clock is still being read.
+    const auto line = [&](int which) {
+      return slot.template get<Line>(offsetof(Mapping, lines) + which * sizeof(Line));
+    };
+    if (now < pending_from) return {now, horizon, line(Mapping::kCurrent)};
+    if (now < horizon) return {now, horizon, line(Mapping::kPending)};
+    return {now, horizon, line(Mapping::kFloor)};
+  }
+
+  const Lock* lock_;
+  Host host_;
+};
+
+}  // namespace shardclock

@@ -1,0 +1,58 @@
+// Files in the run directory that the daemon and its readers map. Everything here throws SystemError.
+#pragma once
+
+#include <memory>
+#include <new>
+#include <span>
+
+#include "engine/os/directories.h"
+#include "engine/time/clock.h"
+
+namespace shardclock {
+
+// The first 64 bytes of every segment. They never change.
+struct alignas(64) SegmentHeader {
+  std::array<char, 8> magic{};
+  uint32_t version = 0;
+  uint32_t size = 0;
+  BootId boot{};
+};
+
+struct SegmentFormat {
+  const char* name;
+  std::array<char, 8> magic;
+  uint32_t version;
+  uint32_t size;
+  void (*construct)(void* memory);
+};
+
+// Checks the start of a file of `file_size` bytes. The error's code is ESTALE for one from an earlier boot, and EPROTO
+// for any other fault. `path` names it in the message.
+void check_segment(const SegmentHeader& header, uint64_t file_size, const SegmentFormat& format, const BootId& boot,
+                   const std::string& path);
+
+// The memory stays mapped for as long as a pointer to it lives.
+std::shared_ptr<void> map_for_reading(const Path& run_dir, const SegmentFormat& format);
+std::shared_ptr<void> map_for_writing(const OwnedDirectory& run_dir, const SegmentFormat& format);
+
+// `run_dir`, or if that is empty, the first default directory that has a clock.
+Path find_run_dir(const Path& run_dir);
+
+// A Layout starts with a SegmentHeader, and has kName, kMagic and kVersion.
+template <class Layout>
+inline constexpr SegmentFormat kFormatOf = {Layout::kName, Layout::kMagic, Layout::kVersion, sizeof(Layout),
+                                            [](void* memory) { new (memory) Layout; }};
+
+// Read-only. An empty `run_dir` means the default.
+template <class Layout>
+std::shared_ptr<const Layout> open_segment(const Path& run_dir) {
+  return std::static_pointer_cast<const Layout>(map_for_reading(find_run_dir(run_dir), kFormatOf<Layout>));
+}
+
+// For the daemon: the segment that readers of this boot already have, or else a new one.
+template <class Layout>
+std::shared_ptr<Layout> own_segment(const OwnedDirectory& run_dir) {
+  return std::static_pointer_cast<Layout>(map_for_writing(run_dir, kFormatOf<Layout>));
+}
+
+}  // namespace shardclock

@@ -1,0 +1,4 @@
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  shardclock_library_sources(host_clock.cpp)
+endif()
+shardclock_module(time SOURCES system_clock.cpp)

@@ -1,0 +1,46 @@
+// The stored record: what lets a timeline outlive its daemon, its run directory and its boot.
+#pragma once
+
+#include "engine/os/disk.h"
+#include "engine/time/clock.h"
+#include "engine/timeline/publication.h"
+
+namespace shardclock {
+
+// Stored as it stands in memory, between a header and a checksum. docs/timeline.md describes the file.
+struct Record {
+  // A record is written this often, with a mark this far ahead, so that a slow disk has time to spare.
+  static constexpr Nanos kPeriod = 2 * kSecond, kLead = 5 * kSecond;
+
+  uint64_t timeline = 0;
+  WallTime created;
+  TickRate tick_rate;
+  uint32_t root = 0;
+  uint32_t term = 0;
+  // For a later boot.
+  ShardTime mark;
+  ShardTime written;
+  WallTime written_wall;
+  // For this boot.
+  BootId boot{};
+  Nanos suspended = 0;
+  Mapping mapping;
+
+  // The record that makes a publication durable for the next kLead.
+  static Record of(const Publication& publication, const BootId& boot, HostTime now);
+};
+
+std::string encode_record(const Record& record);
+// Throws std::invalid_argument, whose message goes on from the record's name: "is truncated ...".
+Record decode_record(std::string_view bytes);
+
+inline constexpr const char* kRecordName = "timeline";
+
+// Nothing, if none is stored. Throws, with the cause and the remedy, if there is one that cannot be used.
+std::optional<Record> load_record(Disk& disk);
+// Once this returns, the record's mark is durable.
+void save_record(Disk& disk, const Record& record);
+// Moves the record, whole or damaged, to a name that is not in use. Returns its path, or nothing if none is stored.
+std::optional<std::string> retire_record(Disk& disk);
+
+}  // namespace shardclock
