@@ -1,0 +1,1 @@
+shardclock_module(reactor LINK shardclock_socket PkgConfig::liburing)

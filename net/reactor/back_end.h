@@ -1,0 +1,22 @@
+// The two ways to wait for datagrams. Each is made and run on its reactor's pinned thread.
+#pragma once
+
+#include <memory>
+
+#include "net/reactor/packet_path.h"
+#include "net/socket/thread.h"
+
+namespace shardclock {
+
+class BackEnd {
+ public:
+  virtual ~BackEnd() = default;
+  // Serves until the signal that it was made with is raised.
+  virtual void run(PacketPath& path) = 0;
+};
+
+// Throws SystemError, with the cause and the remedy, where io_uring is blocked or too old.
+std::unique_ptr<BackEnd> make_uring_back_end(std::span<const Listener> listeners, const StopSignal& stop);
+std::unique_ptr<BackEnd> make_mmsg_back_end(std::span<const Listener> listeners, const StopSignal& stop);
+
+}  // namespace shardclock

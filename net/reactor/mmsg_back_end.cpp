@@ -1,0 +1,75 @@
+// poll and recvmmsg, for hosts where io_uring is blocked.
+#include <poll.h>
+
+#include "net/reactor/back_end.h"
+
+namespace shardclock {
+namespace {
+
+class MmsgBackEnd final : public BackEnd {
+ public:
+  MmsgBackEnd(std::span<const Listener> listeners, const StopSignal& stop) : listeners_(listeners), stop_(stop) {
+    for (const Listener& listener : listeners) events_.push_back({.fd = listener.socket.get(), .events = POLLIN});
+    events_.push_back({.fd = stop.fd(), .events = POLLIN});
+    for (size_t i = 0; i < kBatch; ++i) prepare(i);
+  }
+
+  void run(PacketPath& path) override {
+    while (!stop_.raised()) {
+      if (poll(events_.data(), events_.size(), -1) <= 0) continue;
+      for (size_t i = 0; i < listeners_.size(); ++i) {
+        if (events_[i].revents != 0) serve(listeners_[i], path);
+      }
+    }
+  }
+
+ private:
+  static constexpr size_t kBatch = 64;
+
+  struct Buffer {
+    Address from;
+    iovec data;
+    alignas(cmsghdr) uint8_t control[kControlSize];
+    uint8_t bytes[kMaxPacketSize];
+  };
+
+  void prepare(size_t i) {
+    Buffer& buffer = buffers_[i];
+    buffer.data = {buffer.bytes, sizeof buffer.bytes};
+    messages_[i].msg_hdr = {.msg_name = &buffer.from,
+                            .msg_namelen = sizeof buffer.from,
+                            .msg_iov = &buffer.data,
+                            .msg_iovlen = 1,
+                            .msg_control = buffer.control,
+                            .msg_controllen = sizeof buffer.control};
+  }
+
+  void serve(const Listener& listener, PacketPath& path) {
+    // MSG_TRUNC gives each datagram's whole length.
+    const int count = recvmmsg(listener.socket.get(), messages_, kBatch, MSG_DONTWAIT | MSG_TRUNC, nullptr);
+    if (count <= 0) return;
+    path.begin_batch();
+    for (int i = 0; i < count; ++i) {
+      Buffer& buffer = buffers_[i];
+      path.handle(
+          listener,
+          {buffer.from, {buffer.control, messages_[i].msg_hdr.msg_controllen}, buffer.bytes, messages_[i].msg_len});
+      prepare(i);
+    }
+    path.flush();
+  }
+
+  std::span<const Listener> listeners_;
+  const StopSignal& stop_;
+  std::vector<pollfd> events_;
+  Buffer buffers_[kBatch] = {};
+  mmsghdr messages_[kBatch] = {};
+};
+
+}  // namespace
+
+std::unique_ptr<BackEnd> make_mmsg_back_end(std::span<const Listener> listeners, const StopSignal& stop) {
+  return std::make_unique<MmsgBackEnd>(listeners, stop);
+}
+
+}  // namespace shardclock

@@ -1,0 +1,107 @@
+#include "net/reactor/packet_path.h"
+
+namespace shardclock {
+namespace {
+
+template <class Value>
+Value read_control(const cmsghdr& header) {
+  return load<Value>(CMSG_DATA(&header));
+}
+
+template <class Value>
+void write_control(msghdr& message, int level, int type, const Value& value) {
+  auto* header = static_cast<cmsghdr*>(message.msg_control);
+  *header = {.cmsg_len = CMSG_LEN(sizeof value), .cmsg_level = level, .cmsg_type = type};
+  store(CMSG_DATA(header), value);
+  message.msg_controllen = CMSG_SPACE(sizeof value);
+}
+
+struct Arrival {
+  WallTime stamp;
+  bool to_group = false;
+};
+
+// Reads a datagram's control messages, and makes `reply` leave from the address that was asked.
+Arrival read_arrival(std::span<uint8_t> control, msghdr& reply) {
+  Arrival arrival;
+  reply.msg_controllen = 0;
+  msghdr received{.msg_control = control.data(), .msg_controllen = control.size()};
+  for (cmsghdr* header = CMSG_FIRSTHDR(&received); header != nullptr; header = CMSG_NXTHDR(&received, header)) {
+    if (header->cmsg_level == SOL_SOCKET && header->cmsg_type == SCM_TIMESTAMPING) {
+      arrival.stamp = WallTime(to_nanos(read_control<timespec>(*header)));
+    } else if (header->cmsg_level == IPPROTO_IP && header->cmsg_type == IP_PKTINFO) {
+      const auto asked = read_control<in_pktinfo>(*header);
+      arrival.to_group = asked.ipi_addr.s_addr != asked.ipi_spec_dst.s_addr;
+      write_control(reply, IPPROTO_IP, IP_PKTINFO, in_pktinfo{.ipi_spec_dst = asked.ipi_spec_dst});
+    } else if (header->cmsg_level == IPPROTO_IPV6 && header->cmsg_type == IPV6_PKTINFO) {
+      auto asked = read_control<in6_pktinfo>(*header);
+      arrival.to_group = IN6_IS_ADDR_MULTICAST(&asked.ipi6_addr);
+      // Routing chooses the way back, except for an address that has a meaning on one link alone.
+      if (!IN6_IS_ADDR_LINKLOCAL(&asked.ipi6_addr)) asked.ipi6_ifindex = 0;
+      write_control(reply, IPPROTO_IPV6, IPV6_PKTINFO, asked);
+    }
+  }
+  return arrival;
+}
+
+}  // namespace
+
+PacketPath::PacketPath(const ClockReader& clock, const Seqlock<Policy>& policy, CounterRow& counters)
+    : timeline_(clock), policy_(policy), counters_(counters) {
+  for (size_t i = 0; i < kSendBatch; ++i) {
+    Reply& reply = replies_[i];
+    reply.data.iov_base = reply.bytes;
+    messages_[i].msg_hdr = {
+        .msg_name = &reply.to, .msg_iov = &reply.data, .msg_iovlen = 1, .msg_control = reply.control};
+  }
+}
+
+void PacketPath::begin_batch() {
+  policy_.refresh();
+  const WallTime wall(read_kernel_clock(CLOCK_REALTIME));
+  const ShardTime now = timeline_.now();
+  stamps_.align(wall, now, read_wall_epoch());
+}
+
+void PacketPath::handle(const Listener& listener, const Datagram& datagram) {
+  if (listener.socket.get() != socket_) flush();
+  socket_ = listener.socket.get();
+  Reply& reply = replies_[waiting_];
+  msghdr& message = messages_[waiting_].msg_hdr;
+
+  const Arrival arrival = read_arrival(datagram.control, message);
+  Source source = datagram.from.source();
+  source.to_group = arrival.to_group;
+  reply.decision =
+      decide(datagram.bytes, datagram.size, source, stamps_.convert(arrival.stamp), policy_.get(), limiter_);
+  if (reply.decision.verdict != Verdict::answered) return counters_.count(reply.decision.verdict);
+
+  reply.to = datagram.from;
+  message.msg_namelen = reply.to.size();
+  if (++waiting_ == kSendBatch) flush();
+}
+
+void PacketPath::flush() {
+  if (waiting_ == 0) return;
+  const ShardTime t3 = timeline_.now();
+  for (Reply& reply : std::span(replies_, waiting_)) {
+    reply.data.iov_len = finish(reply.decision, t3, timeline_.facts(), reply.bytes);
+  }
+  // sendmmsg stops at the first reply that the kernel refuses, and reports it only when it comes first.
+  for (size_t done = 0; done < waiting_;) {
+    const int sent = sendmmsg(socket_, messages_ + done, waiting_ - done, MSG_DONTWAIT);
+    if (sent <= 0) {
+      counters_.count(Verdict::send_failed);
+      ++done;
+      continue;
+    }
+    for (const Reply& reply : std::span(replies_ + done, sent)) {
+      counters_.count(Verdict::answered);
+      counters_.count_dwell(std::max<Nanos>(t3 - reply.decision.t2, 0));
+    }
+    done += sent;
+  }
+  waiting_ = 0;
+}
+
+}  // namespace shardclock

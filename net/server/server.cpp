@@ -1,0 +1,76 @@
+#include "net/server/server.h"
+
+#include <fmt/ranges.h>
+#include <spdlog/spdlog.h>
+
+#include "engine/os/random.h"
+
+namespace shardclock {
+namespace {
+
+std::vector<int> choose_cores(std::vector<int> cores) {
+  if (cores.empty()) {
+    // Four serve over a million players. The last ones, because the first tend to take the interrupts.
+    constexpr size_t kDefaultReactors = 4;
+    cores = allowed_cores();
+    if (cores.size() > kDefaultReactors) cores.erase(cores.begin(), cores.end() - kDefaultReactors);
+  }
+  if (cores.size() > CountersSegment::kMaxReactors) {
+    throw std::invalid_argument(fmt::format("--cores can name at most {} cores", CountersSegment::kMaxReactors));
+  }
+  // Tried on a spare thread, so that a wrong core is refused before a timeline is created.
+  for (const int core : cores) std::async(std::launch::async, pin_to_core, core).get();
+  return cores;
+}
+
+std::vector<Address> choose_addresses(const std::vector<Address>& listen) {
+  return listen.empty() ? std::vector{Address::parse("127.0.0.1", native::kDefaultPort)} : listen;
+}
+
+}  // namespace
+
+Server::Server(const Settings& settings)
+    : state_dir_(settings.state_dir.empty() ? default_state_dir() : settings.state_dir, "state"),
+      run_dir_(settings.run_dir.empty() ? default_run_dir() : settings.run_dir, "run"),
+      clock_(own_segment<ClockSegment>(run_dir_)),
+      counters_(own_segment<CountersSegment>(run_dir_)),
+      limiter_seed_(random_word()),
+      context_{ClockReader(clock_->clock), policy_, *counters_} {
+  set_policy(settings.policy);
+  const std::vector<int> cores = choose_cores(settings.cores);
+  std::vector<std::vector<Listener>> listeners = open_listeners(choose_addresses(settings.listen), cores.size());
+  for (const Listener& listener : listeners.front()) addresses_.push_back(listener.address);
+
+  const Publication live = checked_publication(*clock_, run_dir_.path() / ClockSegment::kName);
+  counters_->restart(context_.clock.host().now(), getpid());
+  timekeeper_.emplace(settings, state_dir_, *clock_, live, *counters_);
+  start_reactors(cores, settings.io, std::move(listeners));
+
+  std::vector<std::string> names;
+  for (const Address& address : addresses_) names.push_back(address.text());
+  spdlog::info("listening on {} ({}, cores {}); the clock is in {}", fmt::join(names, " "),
+               name(reactors_.back().transport()), fmt::join(cores, ","), run_dir_.path().string());
+}
+
+Server::~Server() = default;
+
+void Server::start_reactors(const std::vector<int>& cores, IoChoice io, std::vector<std::vector<Listener>> listeners) {
+  for (size_t i = 0; i < cores.size(); ++i) {
+    const Reactor& reactor = reactors_.emplace_back(cores[i], io, std::move(listeners[i]), context_);
+    if (reactor.fallback_reason().empty()) continue;
+    spdlog::warn("serving through recvmmsg, because {}", reactor.fallback_reason());
+    io = IoChoice::mmsg;
+  }
+  drop_collector_.emplace("drops", [this](const StopSignal& stop) {
+    while (!stop.wait(250 * kMillisecond)) {
+      for (Reactor& reactor : reactors_) reactor.collect_kernel_drops();
+    }
+  });
+}
+
+void Server::set_policy(Policy policy) {
+  policy.limiter_seed = limiter_seed_;
+  policy_.store(policy);
+}
+
+}  // namespace shardclock

@@ -1,0 +1,38 @@
+// A running server. Its parts start in the order that they are declared, and stop in the reverse.
+#pragma once
+
+#include <list>
+
+#include "net/server/timekeeper.h"
+
+namespace shardclock {
+
+class Server {
+ public:
+  // On return it is answering. Throws, with the cause and the remedy, if any part cannot start.
+  explicit Server(const Settings& settings);
+  ~Server();
+
+  // Changes keys and limits between two packets.
+  void set_policy(Policy policy);
+
+  // As bound, so with real ports where the settings had 0.
+  const std::vector<Address>& addresses() const { return addresses_; }
+
+ private:
+  void start_reactors(const std::vector<int>& cores, IoChoice io, std::vector<std::vector<Listener>> listeners);
+
+  const OwnedDirectory state_dir_;
+  const OwnedDirectory run_dir_;
+  const std::shared_ptr<ClockSegment> clock_;
+  const std::shared_ptr<CountersSegment> counters_;
+  const uint64_t limiter_seed_;
+  Seqlock<Policy> policy_;
+  const ServingContext context_;
+  std::vector<Address> addresses_;
+  std::optional<Timekeeper> timekeeper_;
+  std::list<Reactor> reactors_;
+  std::optional<Worker> drop_collector_;
+};
+
+}  // namespace shardclock

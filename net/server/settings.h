@@ -1,0 +1,28 @@
+// Everything that an operator can choose about a server.
+#pragma once
+
+#include "engine/timeline/keeper.h"
+#include "engine/timeline/resume.h"
+#include "net/cluster/settings.h"
+#include "net/http/settings.h"
+#include "net/reactor/reactor.h"
+
+namespace shardclock {
+
+struct Settings {
+  std::vector<Address> listen;  // Empty: loopback.
+  std::vector<int> cores;       // Empty: up to four of those allowed.
+  IoChoice io = IoChoice::automatic;
+  Path state_dir;  // Empty: the default.
+  Path run_dir;    // Empty: the default.
+  ResumeOptions resume;
+  KeeperOptions keeper;
+  Policy policy;  // The server chooses the limiter's seed.
+
+  std::string xdp_interface;  // Empty: no XDP.
+  AdminSettings admin;
+  WebSocketSettings websocket;
+  ClusterSettings cluster;
+};
+
+}  // namespace shardclock

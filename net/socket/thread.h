@@ -1,0 +1,48 @@
+// What the daemon's threads share: a way to be stopped, and a name and a core.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "engine/os/descriptor.h"
+#include "engine/time/time.h"
+
+namespace shardclock {
+
+// A flag that can also be polled as a descriptor. Once raised it stays raised.
+class StopSignal {
+ public:
+  StopSignal();
+
+  void raise();
+  bool raised() const { return raised_.load(std::memory_order_relaxed); }
+  int fd() const { return event_.get(); }
+  // Sleeps for `length`, or until the signal is raised. Says whether it is.
+  bool wait(Nanos length) const;
+
+ private:
+  Descriptor event_;
+  std::atomic<bool> raised_{false};
+};
+
+// A named thread that is told to stop, and joined, on destruction. An exception that escapes `body` ends the process
+// with its message: a daemon that has lost a thread must not look healthy.
+class Worker {
+ public:
+  Worker(std::string name, std::function<void(const StopSignal&)> body);
+  ~Worker();
+
+ private:
+  StopSignal stop_;
+  std::thread thread_;
+};
+
+// The cores that this process may run on.
+std::vector<int> allowed_cores();
+// Pins the calling thread. Throws SystemError.
+void pin_to_core(int core);
+
+}  // namespace shardclock

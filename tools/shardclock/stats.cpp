@@ -1,0 +1,106 @@
+#include "engine/shm/stats.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "engine/shm/clock_segment.h"
+#include "engine/text/units.h"
+#include "tools/shardclock/run_dir_option.h"
+
+namespace shardclock {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json to_json(const Tally& tally) {
+  Json rejected = Json::object(), buckets = Json::array();
+  for (size_t i = 1; i < kVerdictCount; ++i) rejected[kVerdictNames[i]] = tally.verdicts[i];
+  for (size_t i = 0; i < kHistogramBuckets; ++i) {
+    if (tally.dwell[i] != 0) buckets.push_back({{"below_ns", histogram_limit(i)}, {"count", tally.dwell[i]}});
+  }
+  return {{"received", tally.received()},
+          {"answered", tally.answered()},
+          {"rejected", rejected},
+          {"kernel_drops", tally.kernel_drops},
+          {"t3_minus_t2",
+           {{"p50_ns", tally.dwell_quantile(0.5)}, {"p99_ns", tally.dwell_quantile(0.99)}, {"histogram", buckets}}}};
+}
+
+void print_json(const Stats& stats, const Reading& now) {
+  Json json = {{"state", name(now.facts.state)}, {"pid", stats.pid}, {"since_start_ns", now.host - stats.started}};
+  json.update(to_json(stats.total));
+  json["reactors"] = Json::array();
+  for (const RowStats& row : stats.rows) {
+    Json entry = {{"io", name(row.transport)}, {"core", row.core == CounterRow::kNoCore ? Json() : Json(row.core)}};
+    entry.update(to_json(row.tally));
+    json["reactors"].push_back(entry);
+  }
+  const KeeperEvents& keeper = stats.keeper;
+  const WallJump& last = keeper.last_wall_jump;
+  json["jumps"] = {{"backward", keeper.backward_jumps},
+                   {"forward", keeper.forward_jumps},
+                   {"wall_backward", keeper.wall_jumps_backward},
+                   {"wall_forward", keeper.wall_jumps_forward},
+                   {"last_wall", last.size == 0 ? Json() : Json{{"size_ns", last.size}, {"utc_ns", last.after.ns}}}};
+  json["record_failures"] = stats.record_failures;
+  fmt::print("{}\n", json.dump());
+}
+
+void print_row(const std::string& label, const Tally& tally) {
+  const auto dwell = [&](double fraction) {
+    return tally.answered() == 0 ? "-" : format_duration(tally.dwell_quantile(fraction));
+  };
+  fmt::print("{:<10} {:>13} {:>13} {:>11} {:>9} {:>9} {:>8}\n", label, format_count(tally.received()),
+             format_count(tally.answered()), format_count(tally.rejected()), format_count(tally.kernel_drops),
+             dwell(0.5), dwell(0.99));
+}
+
+void print_text(const Stats& stats, const Reading& now) {
+  fmt::print("{}; counting since process {} started, {} ago\n\n", name(now.facts.state), stats.pid,
+             format_duration(now.host - stats.started));
+  fmt::print("{:<10} {:>13} {:>13} {:>11} {:>9} {:>9} {:>8}\n", "reactor", "received", "answered", "rejected",
+             "dropped", "t3-t2 p50", "p99");
+  for (const RowStats& row : stats.rows) {
+    const std::string core = row.core == CounterRow::kNoCore ? "" : fmt::format(" {}", row.core);
+    print_row(name(row.transport) + core, row.tally);
+  }
+  print_row("total", stats.total);
+
+  if (stats.total.rejected() != 0) fmt::print("\nrejected\n");
+  for (size_t i = 1; i < kVerdictCount; ++i) {
+    const uint64_t count = stats.total.verdicts[i];
+    if (count != 0) fmt::print("  {:<15} {:>13}\n", kVerdictNames[i], format_count(count));
+  }
+  const KeeperEvents& keeper = stats.keeper;
+  fmt::print("\nhost clock jumps  {} backward, {} forward\n", keeper.backward_jumps, keeper.forward_jumps);
+  fmt::print("wall clock jumps  {} backward, {} forward\n", keeper.wall_jumps_backward, keeper.wall_jumps_forward);
+  if (const WallJump& last = keeper.last_wall_jump; last.size != 0) {
+    fmt::print("  the last by {}, to {}\n", format_duration(last.size), format_time(last.after));
+  }
+  if (stats.record_failures != 0) fmt::print("failed writes of the record  {}\n", stats.record_failures);
+}
+
+class ShowStats final : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    declare_run_dir(arguments, run_dir_);
+    arguments.flag("--json", "Print one JSON object", json_);
+  }
+
+  int run() override {
+    const Reading now = OpenClock(run_dir_).reader().read();
+    const Stats stats = read_stats(*open_segment<CountersSegment>(run_dir_));
+    json_ ? print_json(stats, now) : print_text(stats, now);
+    return 0;
+  }
+
+ private:
+  Path run_dir_;
+  bool json_ = false;
+};
+
+const bool kRegistered =
+    register_command<ShowStats>("stats", "Show what the daemon has received, answered and rejected");
+
+}  // namespace
+}  // namespace shardclock
