@@ -41,6 +41,10 @@ SHARDCLOCK_API int64_t shardclock_tick_time(shardclock_tick_rate rate, int64_t t
 /* How far a time is into its tick, from 0 up to but not including 1. 0 for no time or an invalid rate. */
 SHARDCLOCK_API double shardclock_tick_phase(shardclock_tick_rate rate, int64_t shard_ns);
 
+/* The signed size of the wall clock's jump between two readings, given each one's UTC less its shard time; 0 if it is
+ * not above the threshold. A threshold of zero or less means 5 s. */
+SHARDCLOCK_API int64_t shardclock_wall_jump(int64_t offset_before_ns, int64_t offset_after_ns, int64_t threshold_ns);
+
 SHARDCLOCK_API const char* shardclock_state_name(shardclock_state state);
 SHARDCLOCK_API const char* shardclock_version(void);
 

@@ -1,0 +1,84 @@
+// Clock reads through the shared library, beside clock_gettime, and the bare seqlock.
+// Run it while a daemon serves the default run directory or $SHARDCLOCK_RUN_DIR; bench/micro/run does that.
+#include <benchmark/benchmark.h>
+#include <shardclock/shardclock.hpp>
+
+#include "engine/shm/clock_segment.h"
+#include "net/socket/thread.h"
+
+namespace shardclock {
+namespace {
+
+template <class Read>
+void repeat(benchmark::State& state, Read read) {
+  for ([[maybe_unused]] auto _ : state) benchmark::DoNotOptimize(read());
+}
+
+void ClockGettime(benchmark::State& state) {
+  timespec now;
+  repeat(state, [&] { return clock_gettime(CLOCK_MONOTONIC, &now); });
+}
+
+void Now(benchmark::State& state) {
+  const reader clock;
+  repeat(state, [handle = clock.handle()] { return shardclock_now(handle); });
+}
+
+void Read(benchmark::State& state) {
+  const reader clock;
+  shardclock_reading reading;
+  repeat(state, [&, handle = clock.handle()] { return shardclock_read(handle, &reading); });
+}
+
+void LocalNow(benchmark::State& state) {
+  shardclock_local* local = shardclock_local_open(reader().handle());
+  repeat(state, [&] { return shardclock_local_now(local); });
+  shardclock_local_close(local);
+}
+
+void CppNow(benchmark::State& state) {
+  const reader clock;
+  repeat(state, [&] { return clock.now()->time_since_epoch().count(); });
+}
+
+void CppRead(benchmark::State& state) {
+  const reader clock;
+  for ([[maybe_unused]] auto _ : state) {
+    std::optional<reading> now = clock.read();
+    benchmark::DoNotOptimize(now);
+  }
+}
+
+void CppLocalNow(benchmark::State& state) {
+  local_timeline local{reader()};
+  repeat(state, [&] { return local.now()->time_since_epoch().count(); });
+}
+
+void TickAt(benchmark::State& state) {
+  int64_t time = 30 * kDay;
+  repeat(state, [&] { return shardclock_tick_at({30000, 1001}, time += 1234); });
+}
+
+// A whole publication, with a writer that pauses for range(0) microseconds between stores; 0 is no writer.
+void SeqlockLoad(benchmark::State& state) {
+  Seqlock<Publication> lock;
+  const Worker writer("writer", [&, pause = state.range(0) * kMicrosecond](const StopSignal& stop) {
+    while (pause != 0 && !stop.wait(pause)) lock.store({});
+  });
+  repeat(state, [&] { return lock.load(); });
+}
+
+void alone_and_on_each_core(benchmark::internal::Benchmark* bench) { bench->Threads(1)->ThreadPerCpu(); }
+
+BENCHMARK(ClockGettime)->Apply(alone_and_on_each_core);
+BENCHMARK(Now)->Apply(alone_and_on_each_core);
+BENCHMARK(Read)->Apply(alone_and_on_each_core);
+BENCHMARK(LocalNow)->Apply(alone_and_on_each_core);
+BENCHMARK(CppNow);
+BENCHMARK(CppRead);
+BENCHMARK(CppLocalNow);
+BENCHMARK(TickAt);
+BENCHMARK(SeqlockLoad)->Arg(0)->Arg(50'000)->Arg(10);
+
+}  // namespace
+}  // namespace shardclock
