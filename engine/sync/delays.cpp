@@ -4,23 +4,44 @@
 #include <limits>
 #include <span>
 
+#include "engine/sync/recent.h"
+
 namespace shardclock::sync {
 namespace {
 
+constexpr float kHighest = std::numeric_limits<float>::max();
 constexpr float kLeastScale = 0.1F;  // Keeps a link without jitter finite.
 constexpr float kQueued = 8;         // A delay so many scales above the floor says nothing about it.
 constexpr size_t kLeastMeasured = 16, kMostMeasured = 48;
 
 float square(float x) { return x * x; }
 
-// exp(-x) for x >= 0, as (1 - x/64)^64. Without a call or a branch, loops over it are vectorised.
+// exp(-x) for x >= 0, as (1 - x/32)^32 down to 0. Without a call or a branch, loops over it are vectorised.
 inline float decay(float x) {
-  const float base = 1 - x / 64;
-  return square(square(square(square(square(square(std::max(base, 0.5F)))))));
+  const float line = 1 - x / 32, base = (line + std::abs(line)) / 2;
+  return square(square(square(square(square(base)))));
 }
 
 // Sorted, as excesses over the lowest.
 using Excesses = std::span<const float>;
+using Measured = std::array<float, kMostMeasured>;
+
+// Places each of the first `count` by counting the lower ones: on so few random values, four times as fast as
+// std::sort, whose branches cannot be predicted.
+Measured sorted_excesses(Measured delays, size_t count) {
+  std::fill(delays.begin() + count, delays.end(), kHighest);
+  Measured sorted;
+  sorted.fill(-kHighest);
+  for (size_t i = 0; i < count; ++i) {
+    int lower = 0;
+    for (const float other : delays) lower += other < delays[i] ? 1 : 0;
+    sorted[lower] = delays[i];
+  }
+  const float least = sorted[0];
+  float excess = 0;  // Equal delays share a place, and leave gaps after it.
+  for (size_t i = 0; i < count; ++i) sorted[i] = excess = std::max(excess, sorted[i] - least);
+  return sorted;
+}
 
 // From the lower 40%; or from the very lowest few, where they are so much closer that the rest must be a queue.
 float scale_of(Excesses excess) {
@@ -52,19 +73,20 @@ float top_heaviness_of(Excesses excess, float scale) {
 }  // namespace
 
 void Delays::add(float time, float delay, float tilt) {
-  if (points_.full()) {
+  if (size() == capacity_) {
     // Queued delays go first, so that the floor is remembered through minutes of congestion.
-    Point* const older = points_.end() - kRun;
+    const auto older = points_.end() - kRun;
     const auto queued = [&](const Point& point) { return point.under(tilt) > floor_ + kQueued * scale_; };
-    const Point* victim = window_ > 0 ? older : std::find_if(points_.begin(), older, queued);
-    points_.erase(victim == older ? 0 : static_cast<size_t>(victim - points_.begin()));
+    const auto victim = window_ > 0 ? older : std::find_if(points_.begin(), older, queued);
+    points_.erase(victim == older ? points_.begin() : victim);
     if (window_ > 0) --window_;
   }
-  points_.push({time, delay});
+  points_.push_back({time, delay});
 }
 
 void Delays::clear() {
   points_.clear();
+  top_heaviness_ = 0;
   window_ = 0;
 }
 
@@ -93,7 +115,7 @@ void Delays::raise_history(const Lift& lift, float tilt) {
 }
 
 float Delays::lowest(size_t from, float tilt) const {
-  float least = std::numeric_limits<float>::max();
+  float least = kHighest;
   for (size_t i = from; i < size(); ++i) least = std::min(least, points_[i].under(tilt));
   return least;
 }
@@ -101,21 +123,21 @@ float Delays::lowest(size_t from, float tilt) const {
 Delays::Shape Delays::measure(float tilt) {
   const size_t from = std::min(window_, size() - std::min(size(), kLeastMeasured));
   floor_ = lowest(from, tilt);
-  Recent<float, kMostMeasured> sorted;
+  Measured delays;
   const auto gather_below = [&](float ceiling) {
-    sorted.clear();
-    for (size_t i = size(); i > from && !sorted.full(); --i) {
-      if (const float delay = points_[i - 1].under(tilt); delay <= ceiling) sorted.push(delay);
+    size_t count = 0;
+    for (size_t i = size(); i > from && count < kMostMeasured; --i) {
+      delays[count] = points_[i - 1].under(tilt);
+      count += delays[count] <= ceiling ? 1 : 0;
     }
+    return count;
   };
-  if (size() - from > kMostMeasured) gather_below(floor_ + kQueued * scale_);
-  if (sorted.size() < kRun) gather_below(std::numeric_limits<float>::max());
-  if (sorted.size() < 2) return {};
-  std::sort(sorted.begin(), sorted.end());
-  const float least = sorted[0];
-  for (float& delay : sorted) delay -= least;
+  size_t gathered = size() - from > kMostMeasured ? gather_below(floor_ + kQueued * scale_) : 0;
+  if (gathered < kRun) gathered = gather_below(kHighest);
+  if (gathered < 2) return {};
 
-  const Excesses excess(sorted.begin(), sorted.size());
+  const Measured sorted = sorted_excesses(delays, gathered);
+  const Excesses excess(sorted.data(), gathered);
   const auto count = static_cast<float>(excess.size());
   const float scale = scale_of(excess);
   if (excess.size() >= kRun) top_heaviness_ += 0.06F * (top_heaviness_of(excess, scale) - top_heaviness_);
@@ -148,9 +170,19 @@ void Delays::weigh(float tilt, float scale, float softness, float wander) {
 // Exponential delays are likeliest under the tilt whose floor is highest at their mean time.
 void Delays::score(const PerTilt& tilts, float tilt, PerTilt& scores) const {
   const PerTilt candidates = tilts;  // A local copy, which the compiler knows is not written.
-  const std::span window(points_.begin() + window_, points_.end());
+  // Most delays are too high to matter under any of the tilts.
+  const float reach = std::abs(candidates.front() - tilt);
+  const Point base = *std::min_element(points_.begin() + window_, points_.end(),
+                                       [&](Point a, Point b) { return a.under(tilt) < b.under(tilt); });
+  std::array<Point, kMaxCapacity> low;
+  size_t count = 0;
+  for (size_t i = window_; i < size(); ++i) {
+    const Point point = low[count] = points_[i];
+    count += point.under(tilt) - base.under(tilt) <= 6 * blur_ + reach * std::abs(point.time - base.time) ? 1 : 0;
+  }
+  const std::span window(low.data(), count);
   PerTilt floors, crowds{};
-  floors.fill(std::numeric_limits<float>::max());
+  floors.fill(kHighest);
   for (const Point point : window) {
     for (size_t i = 0; i < kTilts; ++i) floors[i] = std::min(point.under(candidates[i]), floors[i]);
   }

@@ -5,13 +5,15 @@
 // is level.
 #pragma once
 
-#include "engine/sync/recent.h"
+#include <array>
+#include <cstddef>
+#include <vector>
 
 namespace shardclock::sync {
 
 class Delays {
  public:
-  static constexpr size_t kCapacity = 80;
+  static constexpr size_t kMaxCapacity = 128;
   // So many delays in a row above the floor suggest a new route.
   static constexpr size_t kRun = 8;
 
@@ -31,6 +33,8 @@ class Delays {
     float height = 0;  // Of the lowest delay of the last run, above the floor.
     float spread = 0;  // From that one to the run's median.
   };
+
+  explicit Delays(size_t capacity) : capacity_(capacity) { points_.reserve(capacity); }
 
   void add(float time, float delay, float tilt);
   void clear();
@@ -69,7 +73,8 @@ class Delays {
 
   float lowest(size_t from, float tilt) const;
 
-  Recent<Point, kCapacity> points_;
+  std::vector<Point> points_;
+  size_t capacity_;
   size_t window_ = 0;  // The index of its first point.
   float floor_ = 0;
   float scale_ = 0;

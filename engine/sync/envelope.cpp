@@ -17,6 +17,14 @@ Nanos from_micros(float length) { return std::llround(length * 1e3F); }
 
 }  // namespace
 
+EnvelopeFilter::EnvelopeFilter(double max_drift, size_t history)
+    : up_(std::clamp(history, 2 * kSettled, Delays::kMaxCapacity)),
+      down_(std::clamp(history, 2 * kSettled, Delays::kMaxCapacity)),
+      max_drift_(static_cast<float>(max_drift * 1e6)) {}
+
+// A suspend moves the offset and leaves the crystal as it was, so the drift remains as a prior.
+void EnvelopeFilter::forget() { drop_history(); }
+
 Guess EnvelopeFilter::add(const Exchange& exchange) {
   const float sent = to_seconds(exchange.t1 - exchange.t4);
   const auto up_delay = [&] { return to_micros(exchange.t2.ns - exchange.t1.ns - offset_); };
@@ -105,7 +113,7 @@ void EnvelopeFilter::weigh_directions() {
   const auto count = static_cast<float>(std::min(up.count, down.count));
   if (up.count == 0) up.scale = std::max(down.scale, kUnknownScale);
   if (down.count == 0) down.scale = std::max(up.scale, kUnknownScale);
-  const float contrast = count > 0 ? std::abs(std::log(up.bulk / down.bulk)) * std::sqrt(count / 40) : 0;
+  const float contrast = count > 0 ? std::abs(std::log(up.bulk / down.bulk)) * std::sqrt(count / 28) : 0;
   likeness_ = 1 / (1 + contrast * contrast * contrast);
   wander_ = std::max(wander_, kLeastWander);
   const float scale = std::sqrt(up.scale * down.scale), softness = (up.softness + down.softness) / 2;
@@ -153,7 +161,7 @@ float EnvelopeFilter::offset_correction() {
   const float counts = up_.density() * up_.scale() / (down_.density() * down_.scale());
   difference += blur * std::log(counts) * std::min(1.0F, blur * std::min(up_.density(), down_.density()));
   // The lowest delay of the noisier direction lies further above its true floor.
-  const auto gap = [](const Delays& delays) { return 1 / delays.density() + delays.blur() / 2; };
+  const auto gap = [](const Delays& delays) { return 1 / delays.density() + delays.blur(); };
   const float most = std::min(up_.scale(), down_.scale()) / 2;
   difference -= (1 - likeness_) * std::clamp(gap(up_) - gap(down_), -most, most) / 2;
 

@@ -7,6 +7,8 @@
 // 1/sqrt(n). Where delays thin out towards their floor, the minimum is blurred, and the filter tends to an average.
 #pragma once
 
+#include <algorithm>
+
 #include "engine/sync/delays.h"
 #include "engine/sync/filter.h"
 
@@ -14,10 +16,10 @@ namespace shardclock::sync {
 
 class EnvelopeFilter final : public Filter {
  public:
-  explicit EnvelopeFilter(double max_drift) : max_drift_(static_cast<float>(max_drift * 1e6)) {}
+  EnvelopeFilter(double max_drift, size_t history);
 
   Guess add(const Exchange& exchange) override;
-  void forget() override { *this = EnvelopeFilter(max_drift_ * 1e-6); }
+  void forget() override;
 
  private:
   // Units are those of Delays: microseconds, seconds and ppm.

@@ -53,10 +53,10 @@ std::optional<FilterKind> find_filter(std::string_view name) {
   return static_cast<FilterKind>(found - kFilterNames.begin());
 }
 
-std::unique_ptr<Filter> make_filter(FilterKind kind, double max_drift) {
+std::unique_ptr<Filter> make_filter(FilterKind kind, double max_drift, size_t history) {
   if (kind == FilterKind::lowest_rtt) return std::make_unique<LowestRttFilter>();
   if (kind == FilterKind::median) return std::make_unique<MedianFilter>();
-  return std::make_unique<EnvelopeFilter>(max_drift);
+  return std::make_unique<EnvelopeFilter>(max_drift, history);
 }
 
 }  // namespace shardclock::sync

@@ -31,7 +31,7 @@ class Filter {
   virtual void forget() = 0;
 };
 
-// `max_drift` is the largest drift that the filter may report.
-std::unique_ptr<Filter> make_filter(FilterKind kind, double max_drift);
+// `max_drift` is the largest drift that the filter may report; `history` is in TrackerOptions.
+std::unique_ptr<Filter> make_filter(FilterKind kind, double max_drift, size_t history);
 
 }  // namespace shardclock::sync

@@ -18,7 +18,7 @@ Rate spread_for(Rate max_drift) {
 }  // namespace
 
 Tracker::Tracker(const TrackerOptions& options)
-    : filter_(make_filter(options.filter, to_fraction(options.max_drift))),
+    : filter_(make_filter(options.filter, to_fraction(options.max_drift), options.history)),
       spread_(spread_for(options.max_drift)),
       resolution_(options.resolution) {}
 

@@ -18,6 +18,7 @@ struct TrackerOptions {
   FilterKind filter = FilterKind::envelope;
   Rate max_drift = kDefaultDrift;   // Between the local clock and the authority's; 1 ppm at least.
   Nanos resolution = kMicrosecond;  // The most by which the difference of two local readings may be off.
+  size_t history = 128;             // Exchanges that the envelope filter keeps, from 32 to 128, at 16 bytes each.
 };
 
 // What an accepted exchange did to the history.
@@ -35,6 +36,8 @@ class Tracker {
 
   // Takes any values. A rejected exchange changes nothing. It allocates nothing.
   Update add(const Exchange& exchange);
+  // The outcome that add() would give.
+  Outcome check(const Exchange& exchange) const;
   void forget();
 
   // As of the newest exchange, and never slewed: `estimate()->at(now)` reads it. Empty before the first.
@@ -47,7 +50,6 @@ class Tracker {
   bool bad_rate() const { return bad_rate_; }
 
  private:
-  Outcome check(const Exchange& exchange) const;
   Estimate limits_of(const Exchange& exchange) const;
   void note_break(const Exchange& exchange);
   void start_from(const Exchange& exchange);

@@ -1,0 +1,140 @@
+// The client for C++17: client.h and udp.h, with ownership and typed times. Their comments apply.
+#pragma once
+
+#include <shardclock/client.h>
+#include <shardclock/types.hpp>
+#include <shardclock/udp.h>
+
+#include <array>
+#include <cerrno>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <system_error>
+#include <vector>
+
+namespace shardclock {
+
+using client_config = shardclock_client_config;
+
+struct client_reading {
+  shard_time time;
+  shard_time earliest;
+  shard_time latest;
+  std::optional<wall_time> utc;  // Unknown while the time is a hint.
+  int64_t tick;
+  double tick_phase;
+  tick_rate rate;
+  sync_state state;
+  uint32_t steps;
+};
+
+struct client_request {
+  uint32_t server;
+  std::array<uint8_t, SHARDCLOCK_PACKET_SIZE> bytes;
+};
+
+// What both kinds of client can do.
+class client_base {
+ public:
+  std::optional<shard_time> time(host_time now) const {
+    return to_shard_time(shardclock_client_time(handle_, to_ns(now)));
+  }
+
+  std::optional<client_reading> read(host_time now) const {
+    const shardclock_client_reading all = status(now);
+    if (all.state == SHARDCLOCK_UNSYNCED) return std::nullopt;
+    return client_reading{
+        shard_time(duration(all.shard_ns)),
+        shard_time(duration(all.earliest_ns)),
+        shard_time(duration(all.latest_ns)),
+        all.utc_ns == SHARDCLOCK_NO_TIME ? std::nullopt : std::optional(wall_time(duration(all.utc_ns))),
+        all.tick,
+        all.tick_phase,
+        {all.tick_rate.ticks, all.tick_rate.seconds},
+        static_cast<sync_state>(all.state),
+        all.steps};
+  }
+
+  // Everything, with or without a time: flags, round trip, drift and the last step.
+  shardclock_client_reading status(host_time now) const {
+    shardclock_client_reading all;
+    shardclock_client_read(handle_, to_ns(now), &all);
+    return all;
+  }
+
+  shardclock_server_status server(uint32_t index) const {
+    shardclock_server_status status;
+    if (shardclock_client_server(handle_, index, &status) != 0) throw std::out_of_range("no such server");
+    return status;
+  }
+
+  uint64_t count(shardclock_outcome outcome) const { return shardclock_client_count(handle_, outcome); }
+
+  void hint(shard_time time, tick_rate rate, host_time now) {
+    if (shardclock_client_hint(handle_, to_ns(time), rate.ticks, rate.seconds, to_ns(now)) != 0) {
+      throw std::invalid_argument("the hint's time or tick rate is out of range");
+    }
+  }
+
+  void set_session(const std::string& session) {
+    if (shardclock_client_set_session(handle_, session.c_str()) != 0) {
+      throw std::invalid_argument("the text is not a session");
+    }
+  }
+
+  void resync() { shardclock_client_resync(handle_); }
+
+ protected:
+  shardclock_client* handle_ = nullptr;
+};
+
+// For a game that carries the pings itself.
+class client : public client_base {
+ public:
+  explicit client(const client_config& config = {})
+      : owner_(shardclock_client_create(&config), shardclock_client_destroy) {
+    if (!owner_) throw std::system_error(errno, std::generic_category(), "cannot create the client");
+    handle_ = owner_.get();
+  }
+
+  std::optional<client_request> poll(host_time now) {
+    client_request request;
+    const int32_t server = shardclock_client_poll(handle_, to_ns(now), request.bytes.data());
+    if (server < 0) return std::nullopt;
+    request.server = static_cast<uint32_t>(server);
+    return request;
+  }
+
+  host_time next_poll() const { return host_time(duration(shardclock_client_next_poll(handle_))); }
+
+  shardclock_outcome receive(const void* bytes, size_t size, host_time arrived) {
+    return shardclock_client_receive(handle_, static_cast<const uint8_t*>(bytes), size, to_ns(arrived));
+  }
+
+ private:
+  std::unique_ptr<shardclock_client, void (*)(shardclock_client*)> owner_;
+};
+
+// With sockets and a clock of its own.
+class udp_client : public client_base {
+ public:
+  explicit udp_client(const std::vector<std::string>& servers, const client_config& config = {}) {
+    std::vector<const char*> names;
+    names.reserve(servers.size());
+    for (const std::string& server : servers) names.push_back(server.c_str());
+    std::array<char, 512> error{};
+    const auto count = static_cast<uint32_t>(names.size());
+    owner_.reset(shardclock_udp_open(names.data(), count, &config, error.data(), error.size()));
+    if (!owner_) throw std::runtime_error(error.data());
+    handle_ = shardclock_udp_client(owner_.get());
+  }
+
+  static host_time now() { return host_time(duration(shardclock_udp_clock())); }
+  int update(duration wait = {}) { return shardclock_udp_update(owner_.get(), wait.count()); }
+
+ private:
+  std::unique_ptr<shardclock_udp, void (*)(shardclock_udp*)> owner_{nullptr, shardclock_udp_close};
+};
+
+}  // namespace shardclock

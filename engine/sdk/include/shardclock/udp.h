@@ -1,0 +1,26 @@
+/* The client over UDP sockets and the system's clock, for a game that does not carry the pings itself. */
+#ifndef SHARDCLOCK_UDP_H
+#define SHARDCLOCK_UDP_H
+
+#include <shardclock/client.h>
+
+typedef struct shardclock_udp shardclock_udp;
+
+/* Each server is "HOST:PORT" or "[IPV6]:PORT"; the port defaults to 12300. Looking names up may block.
+ * `config` may be NULL, and its `servers` is ignored. Fails with NULL, and writes the cause to `error` if that has
+ * room. */
+SHARDCLOCK_API shardclock_udp* shardclock_udp_open(const char* const* servers, uint32_t count,
+                                                   const shardclock_client_config* config, char* error,
+                                                   size_t error_size);
+SHARDCLOCK_API void shardclock_udp_close(shardclock_udp* udp);
+
+/* Sends what is due and takes the replies that have come; returns how many it accepted. With `wait_ns` above 0 it goes
+ * on for up to that long, until it has accepted one. Call it every frame with 0. */
+SHARDCLOCK_API int32_t shardclock_udp_update(shardclock_udp* udp, int64_t wait_ns);
+
+/* The client inside, for reading, the hint and the session. It lives until shardclock_udp_close. */
+SHARDCLOCK_API shardclock_client* shardclock_udp_client(shardclock_udp* udp);
+/* The `now_ns` for that client. */
+SHARDCLOCK_API int64_t shardclock_udp_clock(void);
+
+#endif
