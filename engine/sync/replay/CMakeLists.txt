@@ -1,0 +1,1 @@
+shardclock_module(replay)

@@ -1,0 +1,181 @@
+#include "engine/sync/replay/log_reader.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <regex>
+#include <utility>
+
+namespace shardclock::sync {
+namespace {
+
+constexpr std::string_view kSeparators = ",;\t| ";
+constexpr int kEnd = std::char_traits<char>::eof();
+
+// Without spaces, quotes, a byte order mark, or the ' and = with which a spreadsheet keeps a number as text.
+std::string_view bare(std::string_view cell) {
+  constexpr std::string_view kPadding = " \t\"'=\xc2\xa0\xef\xbb\xbf\x1a";
+  const auto is_padding = [&](char c) { return (c < '0' || c > '9') && kPadding.find(c) != std::string_view::npos; };
+  while (!cell.empty() && is_padding(cell.front())) cell.remove_prefix(1);
+  while (!cell.empty() && is_padding(cell.back())) cell.remove_suffix(1);
+  return cell;
+}
+
+// A quote opens a cell only at its start, or as the second of a doubled quote; in 5" it is an inch.
+bool opens_quote(std::string_view before) {
+  return before.empty() || std::string_view(",;\t| \"=\xbf").find(before.back()) != std::string_view::npos;
+}
+
+// 0 for "t1", "T1", "t1_ns" or "t1 (ns)", and so on.
+std::optional<size_t> stamp_named(std::string_view cell) {
+  std::string name;
+  for (const unsigned char c : cell) {
+    if (std::isalnum(c) != 0) name += static_cast<char>(std::tolower(c));
+  }
+  if (name.ends_with("ns")) name.resize(name.size() - 2);
+  if (name.size() != 2 || name[0] != 't' || name[1] < '1' || name[1] > '4') return std::nullopt;
+  return name[1] - '1';
+}
+
+std::optional<int64_t> plain_number(std::string_view text) {
+  int64_t value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+}
+
+// A whole number as a spreadsheet formats it: "+12", "12.00" or "1,234,567". "1,234" and "12.000" mean different
+// numbers in different countries, and are refused.
+std::optional<int64_t> formatted_number(std::string_view cell) {
+  static const std::regex form(
+      "\\+?(-?(?:\\d+|\\d{1,3}([,.' _]|\xc2\xa0|\xe2\x80\xaf)\\d{3}(?:\\2\\d{3})+))(?:[.,]00?)?");
+  constexpr size_t kLongest = 64;
+  std::match_results<std::string_view::const_iterator> match;
+  if (cell.size() > kLongest || !std::regex_match(cell.begin(), cell.end(), match, form)) return std::nullopt;
+  std::string digits = match[1];
+  std::erase_if(digits, [](char c) { return c != '-' && (c < '0' || c > '9'); });
+  return plain_number(digits);
+}
+
+std::string printable(std::string_view cell) {
+  std::string text(cell.substr(0, 40));
+  std::replace_if(
+      text.begin(), text.end(), [](unsigned char c) { return std::isprint(c) == 0; }, '?');
+  return text;
+}
+
+}  // namespace
+
+LogReader::LogReader(std::istream& input) : input_(*input.rdbuf()) {
+  if (const int first = input_.sgetc(); first == 0xff || first == 0xfe) {  // The byte order mark of UTF-16.
+    utf16_ = true;
+    big_endian_ = first == 0xfe;
+    next_character();
+  }
+  while (line_number_ < kMostLinesBeforeHeader && read_line()) {
+    for (const char separator : kSeparators) {
+      split(separator);
+      if (const std::optional<Columns> columns = find_columns()) {
+        separator_ = separator;
+        columns_ = *columns;
+        header_cells_ = cells_.size();
+        return;
+      }
+    }
+  }
+  throw std::invalid_argument("no header names the columns t1, t2, t3 and t4");
+}
+
+std::optional<LogRow> LogReader::next() {
+  while (read_line()) {
+    split(separator_);
+    const auto is_empty = [](std::string_view cell) { return cell.empty(); };
+    if (std::all_of(cells_.begin(), cells_.end(), is_empty) ||
+        (line_.starts_with('#') && cells_.size() < header_cells_))
+      continue;
+    const bool is_header =
+        columns_[0] < cells_.size() && !plain_number(cells_[columns_[0]]) && find_columns() == columns_;
+    if (is_header) continue;  // Of a second log, joined to the first.
+    if (cells_.size() > header_cells_ && !std::all_of(cells_.begin() + header_cells_, cells_.end(), is_empty)) {
+      fail(fmt::format("it has {} cells, and the header has {}", cells_.size(), header_cells_));
+    }
+    return LogRow{{HostTime(value_of(0)), ShardTime(value_of(1)), ShardTime(value_of(2)), HostTime(value_of(3))},
+                  line_number_};
+  }
+  return std::nullopt;
+}
+
+// Only ASCII matters in a log, so of UTF-16 only that and the no-break space are kept.
+int LogReader::next_character() {
+  const int first = input_.sbumpc();
+  if (!utf16_ || first == kEnd) return first;
+  const int second = input_.sbumpc(), unit = big_endian_ ? first * 256 + second : second * 256 + first;
+  return second == kEnd ? kEnd : unit < 0x80 ? unit : unit == 0xa0 ? ' ' : '?';
+}
+
+// A line ends at LF, CR or both, unless that is inside a quoted cell.
+bool LogReader::read_line() {
+  line_.clear();
+  line_number_ = lines_ended_ + 1;
+  bool quoted = false;
+  for (int c = next_character(); c != kEnd; c = next_character()) {
+    const bool ends_return = std::exchange(after_return_, c == '\r') && c == '\n';
+    if (ends_return) continue;
+    if (c == '\r' || c == '\n') {
+      ++lines_ended_;
+      if (!quoted) return true;
+    } else if (c == '"') {
+      quoted = !quoted && opens_quote(line_);
+    }
+    if (line_.size() == kLongestLine) fail(fmt::format("it is longer than {} bytes", kLongestLine));
+    line_ += static_cast<char>(c);
+  }
+  if (quoted) fail("a quote is not closed");
+  return !line_.empty();
+}
+
+void LogReader::split(char separator) {
+  const std::string_view line = line_;
+  cells_.clear();
+  bool quoted = false;
+  for (size_t start = 0, at = 0; at <= line.size(); ++at) {
+    if (at == line.size() || (line[at] == separator && !quoted)) {
+      if (at > start || separator != ' ') cells_.push_back(bare(line.substr(start, at - start)));
+      start = at + 1;
+    } else if (line[at] == '"') {
+      quoted = !quoted && opens_quote(line.substr(0, at));
+    }
+  }
+}
+
+std::optional<LogReader::Columns> LogReader::find_columns() const {
+  Columns columns{}, counts{};
+  for (size_t column = 0; column < cells_.size(); ++column) {
+    if (const std::optional<size_t> stamp = stamp_named(cells_[column])) {
+      columns[*stamp] = column;
+      ++counts[*stamp];
+    }
+  }
+  if (std::find(counts.begin(), counts.end(), 0) != counts.end()) return std::nullopt;
+  const auto most = std::max_element(counts.begin(), counts.end());
+  if (*most > 1) fail(fmt::format("two columns are named t{}", most - counts.begin() + 1));
+  return columns;
+}
+
+int64_t LogReader::value_of(size_t stamp) const {
+  const std::string_view cell = columns_[stamp] < cells_.size() ? cells_[columns_[stamp]] : "";
+  if (const std::optional<int64_t> value = plain_number(cell)) return *value;
+  if (const std::optional<int64_t> value = formatted_number(cell)) return *value;
+  if (cell.empty()) fail(fmt::format("t{} is missing", stamp + 1));
+  const bool rounded = cell.find_first_of("eE") != std::string_view::npos &&
+                       cell.find_first_not_of("0123456789+-.,eE") == std::string_view::npos;
+  fail(fmt::format("t{} is '{}', {}", stamp + 1, printable(cell),
+                   rounded ? "which has lost its digits; use the original log, or import its columns as text"
+                           : "not a whole number of nanoseconds in 64 bits"));
+}
+
+void LogReader::fail(const std::string& fault) const {
+  throw std::invalid_argument(fmt::format("line {}: {}", line_number_, fault));
+}
+
+}  // namespace shardclock::sync
