@@ -1,0 +1,1 @@
+shardclock_module(keys LINK shardclock_os shardclock_text)
