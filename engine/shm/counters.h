@@ -1,6 +1,7 @@
 // The segment that holds the daemon's counters. Each has one writer, and no two writers share a cache line.
 #pragma once
 
+#include "engine/cluster/status.h"
 #include "engine/shm/histogram.h"
 #include "engine/shm/segment.h"
 #include "engine/shm/seqlock.h"
@@ -61,6 +62,7 @@ struct CountersSegment {
   Counter record_failures;
   std::atomic<uint64_t> row_count{0};
   Seqlock<KeeperEvents> keeper;
+  Seqlock<cluster::Status> cluster;
   CounterRow rows[kMaxRows];
 
   void restart(HostTime now, int process) {
@@ -69,6 +71,7 @@ struct CountersSegment {
     pid.set(process);
     record_failures.set(0);
     keeper.store({});
+    cluster.store({});
   }
 
   // Only while the daemon starts, from one thread at a time.

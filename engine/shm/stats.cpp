@@ -43,7 +43,8 @@ Stats read_stats(const CountersSegment& counters) {
   Stats stats{.started = HostTime(static_cast<int64_t>(counters.started.get())),
               .pid = static_cast<int>(counters.pid.get()),
               .record_failures = counters.record_failures.get(),
-              .keeper = counters.keeper.load().value_or(KeeperEvents{})};
+              .keeper = counters.keeper.load().value_or(KeeperEvents{}),
+              .cluster = counters.cluster.load().value_or(cluster::Status{})};
   const size_t count = std::min<size_t>(counters.row_count.load(), CountersSegment::kMaxRows);
   for (size_t i = 0; i < count; ++i) stats.total += stats.rows.emplace_back(read_row(counters.rows[i])).tally;
   return stats;

@@ -35,6 +35,7 @@ struct Stats {
   int pid = 0;
   uint64_t record_failures = 0;
   KeeperEvents keeper;
+  cluster::Status cluster;
   std::vector<RowStats> rows;
   Tally total;
 };

@@ -1,0 +1,150 @@
+// What a host says about its place in the cluster. The counters segment holds it in this layout.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <span>
+#include <string_view>
+
+#include "engine/time/time.h"
+
+namespace shardclock::cluster {
+
+inline constexpr size_t kMaxUpstreams = 16;
+
+// A value's name in JSON and in metrics, and what it means to an operator.
+struct Wording {
+  const char* name;
+  const char* meaning;
+};
+
+template <class Enum, size_t kCount>
+constexpr Wording wording_in(const Wording (&table)[kCount], Enum value) {
+  return static_cast<size_t>(value) < kCount ? table[static_cast<size_t>(value)] : Wording{"unknown", ""};
+}
+
+enum class Role : uint8_t { lone, follower, root };
+inline constexpr Wording kRoles[] = {{"lone", "a root by itself"}, {"follower", "a follower"}, {"root", "the root"}};
+constexpr Wording wording(Role role) { return wording_in(kRoles, role); }
+
+// What a host makes of one upstream. Those from `wrong_key` on are refusals.
+enum class Standing : uint8_t {
+  silent,
+  followed,
+  agreed,
+  unsynced,
+  holdover,
+  old_term,
+  wrong_key,
+  other_timeline,
+  other_tick_rate,
+  other_root,
+  loop,
+  too_deep,
+  impossible,
+  ahead,
+  behind,
+  no_majority,
+};
+inline constexpr Wording kStandings[] = {
+    {"silent", "it does not answer: it is down or cut off, or it has --require-token and another key"},
+    {"followed", "this host takes its time from it"},
+    {"agreed", "it agrees, and is no nearer to the root"},
+    {"unsynced", "it has no time to give"},
+    {"holdover", "it has lost its root"},
+    {"old_term", "its term has been superseded"},
+    {"wrong_key", "it answers pings, but not under this host's key; give both the same --key-file"},
+    {"other_timeline", "it is on another timeline; to join that one, stop this daemon and run `shardclock rejoin`"},
+    {"other_tick_rate", "its timeline has another tick rate than --tick-rate; leave the option out"},
+    {"other_root", "voted out: most upstreams follow another root"},
+    {"loop", "a loop: it is no nearer to a root than this host, so its time may be this host's own"},
+    {"too_deep", "following it would take the stratum above 15"},
+    {"impossible", "its stamps are impossible"},
+    {"ahead", "voted out: it is ahead of the others"},
+    {"behind", "voted out: it is behind the others"},
+    {"no_majority", "the upstreams disagree, and no majority says who is right"},
+};
+constexpr Wording wording(Standing standing) { return wording_in(kStandings, standing); }
+constexpr bool refused(Standing standing) { return standing >= Standing::wrong_key; }
+
+// Why a host is unsynced.
+enum class Hold : uint8_t { none, no_source, ahead, behind, storing };
+inline constexpr Wording kHolds[] = {
+    {"none", ""},
+    {"no_source", "no upstream gives a time that it can use"},
+    {"ahead",
+     "it may have handed out times that the cluster has yet to reach, and waits for them to pass; to let its time go "
+     "back instead, stop the daemon and its readers, and run `shardclock rejoin`"},
+    {"behind", "the cluster is further ahead than --max-step; if the cluster is right, restart the daemon"},
+    {"storing", "its record has yet to reach the disk"},
+};
+constexpr Wording wording(Hold hold) { return wording_in(kHolds, hold); }
+
+// How the last round with etcd went. Those from `unreachable` on are faults.
+enum class EtcdState : uint8_t { unused, connecting, ok, unreachable, damaged, other_timeline, refused };
+inline constexpr Wording kEtcdStates[] = {
+    {"unused", ""},
+    {"connecting", "has not answered yet"},
+    {"ok", "is in order"},
+    {"unreachable", "cannot be used, so no root can be elected"},
+    {"damaged", "holds a damaged value; delete that key, and the members write it again"},
+    {"other_timeline", "holds another timeline; check --etcd-prefix, or stop this daemon and run `shardclock rejoin`"},
+    {"refused", "holds a timeline that this host cannot lead"},
+};
+constexpr Wording wording(EtcdState state) { return wording_in(kEtcdStates, state); }
+
+constexpr const char* name(Role role) { return wording(role).name; }
+constexpr const char* name(Standing standing) { return wording(standing).name; }
+constexpr const char* name(Hold hold) { return wording(hold).name; }
+constexpr const char* name(EtcdState state) { return wording(state).name; }
+
+// Text of a fixed size. What does not fit is cut off, and what is not printable ASCII becomes '?'.
+template <size_t kSize>
+struct FixedText {
+  std::array<char, kSize> bytes{};
+
+  static constexpr FixedText of(std::string_view text) {
+    FixedText result;
+    text = text.substr(0, kSize);
+    std::transform(text.begin(), text.end(), result.bytes.begin(), [](char c) { return c < ' ' || c > '~' ? '?' : c; });
+    return result;
+  }
+  constexpr std::string_view view() const { return {bytes.begin(), std::find(bytes.begin(), bytes.end(), '\0')}; }
+};
+
+struct UpstreamStatus {
+  FixedText<128> address;
+  Nanos offset = 0;  // Its time less this host's.
+  Nanos error = 0;   // Its root's time is within this of its time.
+  Nanos rtt = 0;
+  uint64_t sent = 0;
+  uint64_t accepted = 0;
+  uint32_t root = 0;
+  uint32_t term = 0;
+  Standing standing = Standing::silent;
+  bool measured = false;  // Whether offset, error and rtt mean anything.
+  uint8_t hops = 0;
+  uint8_t stratum = 0;
+  uint32_t unused = 0;
+};
+
+// The root's id, the term, the stratum and the bound are among the facts of every reading.
+struct Status {
+  uint32_t host = 0;  // This host's id: what replies carry as the root's when it is the root.
+  Role role = Role::lone;
+  Hold hold = Hold::none;
+  EtcdState etcd = EtcdState::unused;
+  uint8_t upstream_count = 0;
+  Nanos offset = 0;    // The cluster's time less this host's. While it is held `ahead`, minus the wait.
+  uint64_t steps = 0;  // Forward steps, and their sum.
+  Nanos stepped = 0;
+  uint64_t root_changes = 0;
+  FixedText<320> etcd_detail;  // The cause of a fault.
+  std::array<UpstreamStatus, kMaxUpstreams> slots;
+
+  std::span<const UpstreamStatus> upstreams() const {
+    return std::span(slots).first(std::min<size_t>(upstream_count, kMaxUpstreams));
+  }
+};
+
+}  // namespace shardclock::cluster
