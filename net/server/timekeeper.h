@@ -12,6 +12,9 @@ class Timekeeper {
   // On return the record is durable and the clock is published. Throws if the timeline cannot be resumed.
   Timekeeper(const Settings& settings, const OwnedDirectory& state_dir, ClockSegment& segment, const Publication& live,
              CountersSegment& counters);
+  Timekeeper(const Settings& settings, const OwnedDirectory& state_dir, ClockSegment& segment, const Publication& live,
+             const ServingContext& context, const std::vector<Address>& /*listening*/)
+      : Timekeeper(settings, state_dir, segment, live, context.counters) {}
 
  private:
   void publish();

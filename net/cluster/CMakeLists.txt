@@ -1,0 +1,1 @@
+add_library(shardclock_cluster INTERFACE)
