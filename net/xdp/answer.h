@@ -1,0 +1,100 @@
+// What XDP does with one frame. Freestanding, so that tests and the fuzzer run the code that the kernel runs.
+//
+// It takes on only what is plainly a request to this server, and gives it to the responder. Any other frame goes to
+// the kernel unchanged and uncounted, where the reactors answer or count it.
+//
+// `Kernel` supplies:
+//   BootTime now();
+//   const Binding* find(const Endpoint&);   null if the endpoint is not served
+//   const Board* board();                   the verifier wants these two checked for null as well
+//   CoreState* core();
+#pragma once
+
+#include "net/xdp/frame.h"
+#include "net/xdp/maps.h"
+
+namespace shardclock::xdp {
+
+// The numbers are those of the kernel's enum xdp_action.
+enum class Action : int { drop = 1, pass = 2, send_back = 3 };
+
+namespace detail {
+
+template <class Ip, size_t kSize, class Kernel>
+SHARDCLOCK_INLINE bool is_for_us(const Frame<Ip, kSize>& frame, Kernel& kernel) {
+  if (!frame.well_formed()) return false;
+  const Binding* binding = kernel.find(frame.destination());
+  return binding != nullptr && binding->mac == frame.ethernet.destination() &&
+         (binding->needs_tag == 0 || frame.ethernet.tagged()) && !frame.ip.from_martian(binding->broadcast) &&
+         frame.checksum_holds();
+}
+
+// The reply takes the request's place, so it must be as long. Other members of the cluster are left to the reactors,
+// whose stamps and bounds owe nothing to the host's NTP daemon.
+template <size_t kSize>
+SHARDCLOCK_INLINE bool suits_xdp(const uint8_t* payload) {
+  const native::Header header{load<uint64_t>(payload)};
+  return kSize == ntp::kSize || (header.has_magic() && header.signer() != Signer::member);
+}
+
+// A core's stamps never go back. A lead of more than an anchor's life is left over from another timeline.
+SHARDCLOCK_INLINE ShardTime clamped(ShardTime time, ShardTime latest) {
+  return static_cast<uint64_t>(latest - time) < Anchor::kLife ? latest : time;
+}
+
+template <class Ip, size_t kSize, class Kernel>
+SHARDCLOCK_INLINE Action respond(const Frame<Ip, kSize>& frame, Kernel& kernel) {
+  if (!is_for_us(frame, kernel)) return Action::pass;
+  const Board* board = kernel.board();
+  CoreState* core = kernel.core();
+  if (board == nullptr || core == nullptr) return Action::pass;
+
+  const uint64_t count = board->count();
+  const Orders& orders = board->orders(count);
+  const BootTime now = kernel.now();
+  if (!orders.anchor.covers(now) || !suits_xdp<kSize>(frame.payload())) return Action::pass;
+  // One reading is both t2 and t3. A second would cost about as much as the work between them.
+  const ShardTime time = orders.anchor.at(now), stamp = clamped(time, core->latest);
+  const Decision decision = decide(frame.payload(), kSize, frame.ip.source(), stamp, orders.policy, core->limiter);
+  ClockFacts facts = orders.anchor.facts;
+  facts.error = orders.anchor.error_at(now) + (stamp - time);
+  if (!board->intact(count)) return Action::pass;
+
+  ++core->verdicts[static_cast<size_t>(decision.verdict)];
+  if (decision.verdict != Verdict::answered) return Action::drop;
+  core->latest = stamp;
+  finish(decision, stamp, facts, frame.payload());
+  frame.turn_around();
+  return Action::send_back;
+}
+
+template <class Ip, class Kernel>
+SHARDCLOCK_INLINE Action answer_ip(Ethernet ethernet, Ip ip, const uint8_t* end, Kernel& kernel) {
+  const uint8_t* udp = ip.bytes + Ip::kSize;
+  if (udp + Udp::kSize + ntp::kSize > end) return Action::pass;
+  if (load<uint16_t>(udp + Udp::kLengthAt) == network_order(Udp::kSize + ntp::kSize)) {
+    return respond(Frame<Ip, ntp::kSize>{ethernet, ip}, kernel);
+  }
+  if (udp + Udp::kSize + native::kSize > end) return Action::pass;
+  return respond(Frame<Ip, native::kSize>{ethernet, ip}, kernel);
+}
+
+}  // namespace detail
+
+// Changes the frame only if the result is `send_back`.
+template <class Kernel>
+SHARDCLOCK_INLINE Action answer_frame(uint8_t* begin, const uint8_t* end, Kernel& kernel) {
+  if (begin + Ethernet::kSize + Ethernet::kTagSize > end) return Action::pass;
+  const Ethernet ethernet{begin};
+  uint8_t* ip = begin + Ethernet::kSize;
+  auto type = load<uint16_t>(begin + Ethernet::kTypeAt);
+  if (type == Ethernet::kTagType) {
+    type = load<uint16_t>(begin + Ethernet::kTypeAt + Ethernet::kTagSize);
+    ip += Ethernet::kTagSize;
+  }
+  if (type == Ipv4::kType) return detail::answer_ip(ethernet, Ipv4{ip}, end, kernel);
+  if (type == Ipv6::kType) return detail::answer_ip(ethernet, Ipv6{ip}, end, kernel);
+  return Action::pass;
+}
+
+}  // namespace shardclock::xdp

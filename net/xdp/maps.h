@@ -1,0 +1,64 @@
+// The memory that the daemon shares with its XDP program. Freestanding. It all starts as zeros.
+#pragma once
+
+#include "engine/wire/responder.h"
+#include "net/xdp/anchor.h"
+
+namespace shardclock::xdp {
+
+// All that an answer depends on besides the request.
+struct alignas(64) Orders {
+  Anchor anchor;
+  Policy policy;
+};
+
+// Hands orders from one writer to the program, which reads them in place.
+//
+// BPF has no cheap fence, so this is a ring rather than a seqlock. A slot is whole before the count names it, and the
+// reader's loads depend on the count through their address, which orders them on every processor. The slot is next
+// written a whole ring later. A reader that was held up for even half a ring leaves its packet to the reactors.
+class Board {
+ public:
+  SHARDCLOCK_INLINE uint64_t count() const { return *static_cast<const volatile uint64_t*>(&count_); }
+  SHARDCLOCK_INLINE const Orders& orders(uint64_t count) const { return slots_[count % kSlots]; }
+
+  // Whether everything read so far from orders(count) was whole.
+  SHARDCLOCK_INLINE bool intact(uint64_t count) const {
+    asm volatile("" ::: "memory");
+    return this->count() - count < kSlots / 2;
+  }
+
+#ifndef __bpf__
+  void post(const Orders& orders) {
+    slots_[(count_ + 1) % kSlots] = orders;
+    __atomic_store_n(&count_, count_ + 1, __ATOMIC_RELEASE);
+  }
+#endif
+
+ private:
+  static constexpr size_t kSlots = 16;
+
+  uint64_t count_ = 0;
+  Orders slots_[kSlots];
+};
+
+// What the program keeps for each core, so that cores share nothing that they write.
+struct alignas(128) CoreState {
+  uint64_t verdicts[kVerdictCount] = {};
+  ShardTime latest;  // The last stamp.
+  alignas(64) Limiter limiter;
+};
+
+// What the program knows of an endpoint that it answers for.
+struct Binding {
+  uint64_t mac = 0;
+  uint32_t broadcast = 0;  // Of the IPv4 subnet.
+  // Set for a VLAN's address. A card that strips tags hides them from XDP, and the reply would leave without one.
+  uint32_t needs_tag = 0;
+
+  bool operator==(const Binding&) const = default;
+};
+
+inline constexpr size_t kMaxEndpoints = 4096;
+
+}  // namespace shardclock::xdp

@@ -1,0 +1,140 @@
+#include "net/xdp/program.h"
+
+#include <bpf/bpf.h>
+#include <bpf/libbpf.h>
+#include <fmt/format.h>
+#include <linux/if_link.h>
+#include <linux/membarrier.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+
+#include <vector>
+
+asm(".pushsection .rodata\n"
+    ".balign 8\n"
+    "shardclock_bpf_begin:\n"
+    ".incbin \"" SHARDCLOCK_BPF_OBJECT
+    "\"\n"
+    "shardclock_bpf_end:\n"
+    ".popsection");
+extern "C" __attribute__((visibility("hidden"))) const char shardclock_bpf_begin[], shardclock_bpf_end[];
+
+namespace shardclock::xdp {
+namespace {
+
+constexpr const char* kPrivileges =
+    "--xdp needs root, or CAP_BPF, CAP_NET_ADMIN and CAP_PERFMON (AmbientCapabilities= in a systemd unit, --cap-add "
+    "for a container)";
+
+// The verifier's verdict, which is the line before its statistics.
+std::string verifier_verdict(std::string_view log) {
+  log = log.substr(0, log.rfind("\nprocessed "));
+  return std::string(log.substr(log.rfind('\n') + 1));
+}
+
+std::shared_ptr<bpf_object> load_object(size_t core_count) {
+  libbpf_set_print(nullptr);
+  std::shared_ptr<bpf_object> object(
+      bpf_object__open_mem(shardclock_bpf_begin, shardclock_bpf_end - shardclock_bpf_begin, nullptr),
+      bpf_object__close);
+  if (!object) throw_errno(errno, "cannot read the embedded XDP program");
+  bpf_map__set_max_entries(bpf_object__find_map_by_name(object.get(), "cores"), core_count);
+  std::vector<char> log(4 << 20);
+  bpf_program__set_log_buf(bpf_object__next_program(object.get(), nullptr), log.data(), log.size());
+
+  const int error = -bpf_object__load(object.get());
+  if (error == 0) return object;
+  // Without CAP_PERFMON the verifier applies stricter rules, and it is the verifier that refuses.
+  const std::string verdict = verifier_verdict(log.data());
+  throw_errno(error, "cannot load the XDP program" + (verdict.empty() ? "" : " (" + verdict + ")"),
+              fmt::format("{}, on Linux 6.1 or later", kPrivileges));
+}
+
+template <class Value>
+std::shared_ptr<Value> map_array(int fd, size_t entries) {
+  const size_t size = entries * sizeof(Value);
+  void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+  if (memory == MAP_FAILED) throw_errno(errno, "cannot map the XDP program's memory");
+  return {static_cast<Value*>(memory), [size](Value* mapped) { munmap(mapped, size); }};
+}
+
+// The link's descriptor, or an error number negated. The program of a daemon that was just killed can outlive it for
+// a moment.
+int link_patiently(int program, const Interface& interface, Mode mode) {
+  const bpf_link_create_opts options{.sz = sizeof options,
+                                     .flags = mode == Mode::native ? XDP_FLAGS_DRV_MODE : XDP_FLAGS_SKB_MODE};
+  for (int attempt = 0;; ++attempt) {
+    const int link = bpf_link_create(program, interface.index(), BPF_XDP, &options);
+    if ((link != -EBUSY && link != -EEXIST) || attempt == 100) return link;
+    usleep(10'000);
+  }
+}
+
+}  // namespace
+
+Program::Program()
+    : core_count_(checked(libbpf_num_possible_cpus(), "cannot count the cores; --xdp needs /sys mounted")),
+      object_(load_object(core_count_)),
+      board_(map_array<Board>(map_fd("board"), 1)),
+      cores_(map_array<CoreState>(map_fd("cores"), core_count_)) {}
+
+Mode Program::attach(const Interface& interface) {
+  Mode mode = Mode::native;
+  int link = link_patiently(fd(), interface, mode);
+  if (link == -EOPNOTSUPP) link = link_patiently(fd(), interface, mode = Mode::generic);
+  if (link >= 0) {
+    link_ = Descriptor(link);
+    return mode;
+  }
+  const std::string& name = interface.name();
+  const std::string what = "cannot attach to " + name;
+  if (link == -EBUSY || link == -EEXIST) {
+    throw SystemError(-link, fmt::format("{}: it has another XDP program, which `ip link show {}` names; stop its "
+                                         "owner, remove it with `ip link set {} xdp off`, or serve without --xdp",
+                                         what, name, name));
+  }
+  throw_errno(
+      -link, what,
+      link == -EPERM ? kPrivileges : "the driver refused XDP: try a smaller MTU, fewer queues (ethtool -L) or LRO off");
+}
+
+void Program::detach() {
+  link_ = {};
+  // Waits for an RCU grace period, and so for any run of the program that has begun.
+  syscall(SYS_membarrier, MEMBARRIER_CMD_GLOBAL, 0, 0);
+}
+
+void Program::serve(const Endpoints& endpoints) {
+  const int map = map_fd("endpoints");
+  for (const auto& [endpoint, binding] : endpoints_) {
+    if (!endpoints.contains(endpoint)) checked(bpf_map_delete_elem(map, &endpoint), "cannot take an address from XDP");
+  }
+  for (const auto& [endpoint, binding] : endpoints) {
+    if (const auto old = endpoints_.find(endpoint); old != endpoints_.end() && old->second == binding) continue;
+    checked(bpf_map_update_elem(map, &endpoint, &binding, BPF_ANY), "cannot give an address to XDP");
+  }
+  endpoints_ = endpoints;
+}
+
+uint64_t Program::count(Verdict verdict) const {
+  uint64_t sum = 0;
+  for (const CoreState& core : std::span(cores_.get(), core_count_)) {
+    sum += __atomic_load_n(&core.verdicts[static_cast<size_t>(verdict)], __ATOMIC_RELAXED);
+  }
+  return sum;
+}
+
+int Program::fd() const { return bpf_program__fd(bpf_object__next_program(object_.get(), nullptr)); }
+
+int Program::map_fd(const char* name) const { return bpf_object__find_map_fd_by_name(object_.get(), name); }
+
+std::string probe() {
+  try {
+    const Program program;
+    return {};
+  } catch (const SystemError& error) {
+    return error.what();
+  }
+}
+
+}  // namespace shardclock::xdp

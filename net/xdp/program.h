@@ -1,0 +1,48 @@
+// The embedded XDP program in the kernel, and its maps.
+#pragma once
+
+#include <memory>
+
+#include "net/xdp/interface.h"
+
+struct bpf_object;
+
+namespace shardclock::xdp {
+
+// Where the program runs: in the driver, or after the kernel has built a socket buffer for the frame.
+enum class Mode : uint8_t { native, generic };
+
+class Program {
+ public:
+  // Loads it, serving nothing. Throws SystemError, with the cause and the remedy.
+  Program();
+
+  // Attaches it until detach(), or until the process ends in any way. Throws SystemError, with cause and remedy.
+  Mode attach(const Interface& interface);
+  // On return no frame is still being handled, so the counts are final.
+  void detach();
+
+  // Answers for these endpoints, and no others.
+  void serve(const Endpoints& endpoints);
+
+  Board& board() { return *board_; }
+  // The sum over all cores.
+  uint64_t count(Verdict verdict) const;
+  int fd() const;
+
+ private:
+  int map_fd(const char* name) const;
+
+  size_t core_count_;
+  std::shared_ptr<bpf_object> object_;
+  std::shared_ptr<Board> board_;
+  std::shared_ptr<CoreState> cores_;
+  Endpoints endpoints_;
+  Descriptor link_;
+};
+
+// Why this process could not use --xdp, as "cause; remedy", or nothing if it could. It attaches nothing, so it cannot
+// tell whether the driver has native XDP. With no interface named, it tries only the kernel and the privileges.
+std::string probe(const std::string& interface = {});
+
+}  // namespace shardclock::xdp

@@ -1,0 +1,119 @@
+#include "net/xdp/xdp_path.h"
+
+#include <sched.h>
+#include <spdlog/spdlog.h>
+#include <sys/syscall.h>
+
+namespace shardclock {
+namespace {
+
+// A young anchor has had little time to go wrong, but waking costs CPU time, which an idle server should not spend.
+constexpr Nanos kBusyPeriod = kMillisecond, kIdlePeriod = 5 * kMillisecond, kIdleAfter = 100 * kMillisecond;
+static_assert(2 * kIdlePeriod <= xdp::Anchor::kLife);
+
+// If anchors lapsed under a flood, the flood would fall on the reactors. So the thread takes the lowest real-time
+// priority or, without the right to that, the shortest time slice, which from Linux 6.12 lets it preempt on waking.
+void run_promptly() {
+  // The kernel's struct sched_attr, whose header clashes with the C library's.
+  struct Attributes {
+    uint32_t size = sizeof(Attributes), policy = SCHED_OTHER;
+    uint64_t flags = 0;
+    int32_t nice = 0;
+    uint32_t priority = 0;
+    uint64_t slice = 0, deadline = 0, period = 0;
+  };
+  const auto set = [](Attributes attributes) { return syscall(SYS_sched_setattr, 0, &attributes, 0) == 0; };
+  if (!set({.policy = SCHED_FIFO, .priority = 1})) set({.nice = nice(0), .slice = 100 * kMicrosecond});
+}
+
+}  // namespace
+
+XdpPath::XdpPath(const std::string& interface, std::vector<Address> listening, const ServingContext& context)
+    : context_(context),
+      listening_(std::move(listening)),
+      interface_(interface),
+      policy_(context.policy),
+      counters_(context.counters.add_row(Transport::xdp)) {
+  const xdp::Endpoints endpoints = interface_.endpoints(listening_);
+  const auto is_wildcard = [](const Address& address) { return address.is_wildcard(); };
+  if (endpoints.empty() && std::none_of(listening_.begin(), listening_.end(), is_wildcard)) {
+    throw SystemError(EADDRNOTAVAIL, fmt::format("XDP on {0} would have nothing to answer; give --listen an address of "
+                                                 "{0}, or 0.0.0.0 or [::]",
+                                                 interface));
+  }
+  program_.serve(endpoints);
+  // The meter needs three samples, and the first request should find an anchor.
+  for (int sample = 0; sample < 3; ++sample) {
+    usleep(kBusyPeriod / kMicrosecond);
+    post_orders();
+  }
+  orders_thread_.emplace("xdp-anchor", [this](const StopSignal& stop) { keep_orders_fresh(stop); });
+  attach();
+  address_thread_.emplace("xdp-addresses", [this](const StopSignal& stop) { follow_addresses(stop); });
+}
+
+XdpPath::~XdpPath() {
+  address_thread_.reset();
+  orders_thread_.reset();
+  program_.detach();
+  collect_counts();
+}
+
+void XdpPath::attach() {
+  const std::string& name = interface_.name();
+  if (program_.attach(interface_) == xdp::Mode::generic) {
+    return spdlog::warn(
+        "answering in generic XDP on {}, whose driver has no native XDP; for the full speed, name the "
+        "card beneath it, or use a driver that has",
+        name);
+  }
+  spdlog::info("answering in native XDP on {}", name);
+  if (interface_.is_veth()) {
+    spdlog::warn("{} is a veth: its peer drops XDP's replies unless it has GRO on (ethtool -K PEER gro on)", name);
+  }
+}
+
+void XdpPath::post_orders() {
+  const Publication publication = context_.clock.publication();
+  const std::optional<xdp::ClockPair> now = xdp::read_clock_pair(context_.clock.host());
+  if (!now) return;
+  const std::optional<Rate> rate = meter_.observe(*now);
+  program_.board().post({rate ? xdp::make_anchor(publication, *now, *rate) : xdp::Anchor{}, policy_.refresh()});
+}
+
+void XdpPath::keep_orders_fresh(const StopSignal& stop) {
+  run_promptly();
+  Nanos period = kBusyPeriod, since_collection = 0, since_traffic = 0;
+  while (!stop.wait(period)) {
+    post_orders();
+    since_traffic += period;
+    if ((since_collection += period) >= kIdlePeriod) {
+      since_collection = 0;
+      if (collect_counts()) since_traffic = 0;
+    }
+    period = since_traffic < kIdleAfter ? kBusyPeriod : kIdlePeriod;
+  }
+}
+
+void XdpPath::follow_addresses(const StopSignal& stop) {
+  while (interface_.exists()) {
+    interface_.wait_for_change(stop.fd());
+    if (stop.raised()) return;
+    program_.serve(interface_.endpoints(listening_));
+  }
+  spdlog::warn("{} is gone, and XDP with it; the reactors answer until the daemon is restarted", interface_.name());
+}
+
+bool XdpPath::collect_counts() {
+  bool changed = false;
+  for (size_t verdict = 0; verdict < kVerdictCount; ++verdict) {
+    const uint64_t count = program_.count(static_cast<Verdict>(verdict));
+    changed |= count != counters_.verdicts[verdict].get();
+    counters_.verdicts[verdict].set(count);
+  }
+  // t3 is t2.
+  counters_.dwell[histogram_bucket(0)].set(counters_.verdicts[static_cast<size_t>(Verdict::answered)].get());
+  return changed;
+}
+
+}  // namespace shardclock

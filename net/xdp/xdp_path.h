@@ -1,0 +1,35 @@
+// Answers requests in an interface's driver, for as long as this lives. The reactors get what it leaves.
+#pragma once
+
+#include "net/reactor/reactor.h"
+#include "net/xdp/anchoring.h"
+#include "net/xdp/program.h"
+
+namespace shardclock {
+
+class XdpPath {
+ public:
+  // `listening` is as bound. Throws SystemError, with the cause and the remedy.
+  XdpPath(const std::string& interface, std::vector<Address> listening, const ServingContext& context);
+  ~XdpPath();
+
+ private:
+  void attach();
+  void post_orders();
+  void keep_orders_fresh(const StopSignal& stop);
+  void follow_addresses(const StopSignal& stop);
+  // Says whether the program has handled anything since the last call.
+  bool collect_counts();
+
+  const ServingContext& context_;
+  const std::vector<Address> listening_;
+  const xdp::Interface interface_;
+  xdp::Program program_;
+  xdp::RateMeter meter_;
+  SeqlockCache<Policy> policy_;
+  CounterRow& counters_;
+  std::optional<Worker> orders_thread_;
+  std::optional<Worker> address_thread_;
+};
+
+}  // namespace shardclock
