@@ -26,6 +26,13 @@ constexpr const char* kPrivileges =
     "--xdp needs root, or CAP_BPF, CAP_NET_ADMIN and CAP_PERFMON (AmbientCapabilities= in a systemd unit, --cap-add "
     "for a container)";
 
+std::string occupied(const std::string& interface) {
+  return fmt::format(
+      "{0} has another XDP program, which `ip link show {0}` names; stop its owner, remove it with "
+      "`ip link set {0} xdp off`, or serve without --xdp",
+      interface);
+}
+
 // The verifier's verdict, which is the line before its statistics.
 std::string verifier_verdict(std::string_view log) {
   log = log.substr(0, log.rfind("\nprocessed "));
@@ -86,15 +93,9 @@ Mode Program::attach(const Interface& interface) {
     link_ = Descriptor(link);
     return mode;
   }
-  const std::string& name = interface.name();
-  const std::string what = "cannot attach to " + name;
-  if (link == -EBUSY || link == -EEXIST) {
-    throw SystemError(-link, fmt::format("{}: it has another XDP program, which `ip link show {}` names; stop its "
-                                         "owner, remove it with `ip link set {} xdp off`, or serve without --xdp",
-                                         what, name, name));
-  }
+  if (link == -EBUSY || link == -EEXIST) throw SystemError(-link, occupied(interface.name()));
   throw_errno(
-      -link, what,
+      -link, "cannot attach XDP to " + interface.name(),
       link == -EPERM ? kPrivileges : "the driver refused XDP: try a smaller MTU, fewer queues (ethtool -L) or LRO off");
 }
 
@@ -128,10 +129,13 @@ int Program::fd() const { return bpf_program__fd(bpf_object__next_program(object
 
 int Program::map_fd(const char* name) const { return bpf_object__find_map_fd_by_name(object_.get(), name); }
 
-std::string probe() {
+std::string probe(const std::string& interface) {
   try {
     const Program program;
-    return {};
+    if (interface.empty()) return {};
+    bpf_xdp_query_opts query{.sz = sizeof query};
+    bpf_xdp_query(Interface(interface).index(), 0, &query);
+    return query.attach_mode == XDP_ATTACHED_NONE ? "" : occupied(interface);
   } catch (const SystemError& error) {
     return error.what();
   }
