@@ -46,9 +46,10 @@ const char* shardclock_open_error() { return open_error; }
 
 void shardclock_close(shardclock_reader* reader) { delete reader; }
 
-int64_t shardclock_now(const shardclock_reader* reader) { return reader->clock.reader().now().ns; }
+// The two reads are flattened so that the snapshot stays in registers: passing it through memory doubles the cost.
+[[gnu::flatten]] int64_t shardclock_now(const shardclock_reader* reader) { return reader->clock.reader().now().ns; }
 
-shardclock_state shardclock_read(const shardclock_reader* reader, shardclock_reading* reading) {
+[[gnu::flatten]] shardclock_state shardclock_read(const shardclock_reader* reader, shardclock_reading* reading) {
   const Reading now = reader->clock.reader().read();
   const auto known = [&](int64_t ns) { return now.has_time() ? ns : SHARDCLOCK_NO_TIME; };
   *reading = {.shard_ns = known(now.time.ns),
