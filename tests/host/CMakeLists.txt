@@ -1,0 +1,1 @@
+shardclock_tests(host LABEL peers)

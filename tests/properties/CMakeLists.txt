@@ -1,0 +1,6 @@
+if(NOT SHARDCLOCK_SERVER)
+  return()
+endif()
+find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
+pkg_check_modules(libsodium REQUIRED IMPORTED_TARGET libsodium)
+shardclock_tests(properties LINK ${RAPIDCHECK_LIBRARY} PkgConfig::libsodium)

@@ -1,0 +1,3 @@
+if(TARGET shardclock_timeline)
+  shardclock_tests(timeline LINK shardclock_timeline)
+endif()
