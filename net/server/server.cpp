@@ -43,7 +43,7 @@ Server::Server(const Settings& settings)
 
   const Publication live = checked_publication(*clock_, run_dir_.path() / ClockSegment::kName);
   counters_->restart(context_.clock.host().now(), getpid());
-  timekeeper_.emplace(settings, state_dir_, *clock_, live, *counters_);
+  timekeeper_.emplace(settings, state_dir_, *clock_, live, context_, addresses_);
   start_reactors(cores, settings.io, std::move(listeners));
 
   std::vector<std::string> names;
