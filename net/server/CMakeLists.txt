@@ -1,1 +1,2 @@
-shardclock_module(server LINK shardclock_cluster shardclock_reactor shardclock_shm shardclock_timeline spdlog::spdlog)
+shardclock_module(server LINK shardclock_cluster shardclock_reactor shardclock_shm shardclock_timeline shardclock_xdp
+                              spdlog::spdlog)

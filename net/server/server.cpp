@@ -45,6 +45,7 @@ Server::Server(const Settings& settings)
   counters_->restart(context_.clock.host().now(), getpid());
   timekeeper_.emplace(settings, state_dir_, *clock_, live, context_, addresses_);
   start_reactors(cores, settings.io, std::move(listeners));
+  if (!settings.xdp_interface.empty()) xdp_.emplace(settings.xdp_interface, addresses_, context_);
 
   std::vector<std::string> names;
   for (const Address& address : addresses_) names.push_back(address.text());

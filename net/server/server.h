@@ -4,6 +4,7 @@
 #include <list>
 
 #include "net/server/timekeeper.h"
+#include "net/xdp/xdp_path.h"
 
 namespace shardclock {
 
@@ -33,6 +34,7 @@ class Server {
   std::optional<Timekeeper> timekeeper_;
   std::list<Reactor> reactors_;
   std::optional<Worker> drop_collector_;
+  std::optional<XdpPath> xdp_;
 };
 
 }  // namespace shardclock
