@@ -2,7 +2,8 @@
 #ifndef SHARDCLOCK_SHARDCLOCK_H
 #define SHARDCLOCK_SHARDCLOCK_H
 
+#include <shardclock/client.h>
 #include <shardclock/reader.h>
-#include <shardclock/types.h>
+#include <shardclock/udp.h>
 
 #endif

@@ -1,6 +1,7 @@
 // The whole C++ API. Needs C++17.
 #pragma once
 
+#include <shardclock/client.hpp>
 #include <shardclock/fake_clock.hpp>
 #include <shardclock/reader.hpp>
 #include <shardclock/shardclock.h>
