@@ -35,47 +35,51 @@ Outcome Tracker::check(const Exchange& exchange) const {
   return overtaken ? Outcome::reordered : Outcome::accepted;
 }
 
-Estimate Tracker::limits_of(const Exchange& exchange) const {
+Estimate Tracker::limits_of(const Exchange& exchange, Rate spread) const {
   const Nanos waited = exchange.t4 - exchange.t1, slack = exchange.server_error + resolution_;
   return {.local = exchange.t4,
           .earliest = exchange.t3 - slack,
-          .latest = exchange.t2 + waited + spread_.gain_rounded_up(waited) + slack,
-          .spread = spread_};
+          .latest = exchange.t2 + waited + spread.gain_rounded_up(waited) + slack,
+          .spread = spread};
 }
 
 Update Tracker::add(const Exchange& exchange) {
   Update update{check(exchange)};
   if (update.outcome != Outcome::accepted) return update;
-
-  Estimate next = limits_of(exchange), before;
-  if (!estimate_ || exchange.timeline != timeline_) {
-    update.continuity = estimate_ ? Continuity::new_timeline : Continuity::first;
-    forget();
-  } else {
-    // Judged by the stated drift even under a bad rate, or the breaks that prove it would stop.
-    estimate_->spread = spread_;
-    before = estimate_->at(exchange.t4);
-    if (before.overlaps(next)) {
-      next.earliest = std::max(next.earliest, before.earliest);
-      next.latest = std::min(next.latest, before.latest);
-      bad_rate_ = bad_rate_ && (exchange.t4 - started_) / 4 < last_stretch_ + 3 * kSecond;
-    } else {
-      update.continuity = Continuity::clock_break;
-      note_break(exchange);
-    }
-  }
+  update.continuity = narrow_bound(exchange);
   if (update.continuity != Continuity::continued) start_from(exchange);
 
+  // Under a bad rate the old limits are worthless, though they are kept to show that it lasts.
+  Estimate next =
+      bad_rate_ ? limits_of(exchange, std::max(spread_, to_rate(std::min(0.5, 2 * std::abs(last_pace_))))) : bound_;
   const Guess guess = filter_->add(exchange);
   next.time = std::clamp(ShardTime(exchange.t4.ns + guess.offset), next.earliest, next.latest);
   next.rate = to_rate(bad_rate_ ? std::clamp(last_pace_, -kMostPace, kMostPace) : guess.drift);
-  if (bad_rate_) next.spread = std::max(spread_, to_rate(std::min(0.5, 2 * std::abs(last_pace_))));
-  if (update.continuity == Continuity::clock_break) update.jump = next.time - before.time;
+  if (update.continuity == Continuity::clock_break && estimate_)
+    update.jump = next.time - estimate_->at(exchange.t4).time;
   estimate_ = next;
   newest_request_ = exchange.t1;
   newest_arrival_ = exchange.t2;
   rtts_.push(std::max<Nanos>(0, exchange.rtt()));
   return update;
+}
+
+Continuity Tracker::narrow_bound(const Exchange& exchange) {
+  const Estimate before = bound_.at(exchange.t4);
+  bound_ = limits_of(exchange, spread_);
+  if (!estimate_) return Continuity::first;
+  if (exchange.timeline != timeline_) {
+    forget();
+    return Continuity::new_timeline;
+  }
+  if (!before.overlaps(bound_)) {
+    note_break(exchange);
+    return Continuity::clock_break;
+  }
+  bound_.earliest = std::max(bound_.earliest, before.earliest);
+  bound_.latest = std::min(bound_.latest, before.latest);
+  bad_rate_ = bad_rate_ && (exchange.t4 - started_) / 3 < last_stretch_ + 3 * kSecond;
+  return Continuity::continued;
 }
 
 void Tracker::note_break(const Exchange& exchange) {

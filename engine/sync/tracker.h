@@ -50,13 +50,15 @@ class Tracker {
   bool bad_rate() const { return bad_rate_; }
 
  private:
-  Estimate limits_of(const Exchange& exchange) const;
+  Estimate limits_of(const Exchange& exchange, Rate spread) const;
+  Continuity narrow_bound(const Exchange& exchange);
   void note_break(const Exchange& exchange);
   void start_from(const Exchange& exchange);
 
   std::unique_ptr<Filter> filter_;
   Rate spread_;
   Nanos resolution_;
+  Estimate bound_;  // Its time and rate are unused.
   std::optional<Estimate> estimate_;
   uint64_t timeline_ = 0;
   HostTime newest_request_;
