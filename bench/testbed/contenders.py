@@ -84,8 +84,8 @@ class Server:
 
     def cpu_ns(self) -> int:
         """The time that the server's threads and the kernel's receive thread have run."""
-        threads = [*Path(f"/proc/{self.process.pid}/task").iterdir(), Path(f"/proc/{self.receive_thread}")]
-        return sum(int((thread / "schedstat").read_text().split()[0]) for thread in threads)
+        # What clock_getcpuclockid(3) gives, which Python lacks.
+        return sum(time.clock_gettime_ns(~pid << 3 | 2) for pid in (self.process.pid, self.receive_thread))
 
     def memory_kb(self) -> dict[str, int]:
         lines = Path(f"/proc/{self.process.pid}/status").read_text().splitlines()

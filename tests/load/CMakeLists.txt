@@ -1,0 +1,1 @@
+shardclock_tests(load LABEL system LINK shardclock_load)
