@@ -1,4 +1,4 @@
-// The two ways to wait for datagrams. Each is made and run on its reactor's pinned thread.
+// The two ways to move datagrams. Each is made and run on its reactor's pinned thread.
 #pragma once
 
 #include <memory>
@@ -8,9 +8,8 @@
 
 namespace shardclock {
 
-class BackEnd {
+class BackEnd : public Sender {
  public:
-  virtual ~BackEnd() = default;
   // Serves until the signal that it was made with is raised.
   virtual void run(PacketPath& path) = 0;
 };

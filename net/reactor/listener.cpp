@@ -25,6 +25,8 @@ Descriptor open_socket(const Address& address) {
     set_option(socket, IPPROTO_IPV6, IPV6_RECVPKTINFO, address.is_wildcard());
   } else {
     set_option(socket, IPPROTO_IP, IP_PKTINFO, address.is_wildcard());
+    // Replies are too small to need fragmenting. Saying so spares the kernel from making an IP id for each.
+    set_option(socket, IPPROTO_IP, IP_MTU_DISCOVER, IP_PMTUDISC_PROBE);
   }
   return socket;
 }

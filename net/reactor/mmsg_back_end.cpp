@@ -1,4 +1,4 @@
-// poll and recvmmsg, for hosts where io_uring is blocked.
+// poll, recvmmsg and sendmmsg, for hosts where io_uring is blocked.
 #include <poll.h>
 
 #include "net/reactor/back_end.h"
@@ -20,6 +20,14 @@ class MmsgBackEnd final : public BackEnd {
       for (size_t i = 0; i < listeners_.size(); ++i) {
         if (events_[i].revents != 0) serve(listeners_[i], path);
       }
+    }
+  }
+
+  // sendmmsg stops at the first reply that the kernel refuses.
+  void send(const Listener& listener, std::span<mmsghdr> replies) override {
+    for (size_t done = 0; done < replies.size();) {
+      done += std::max(sendmmsg(listener.socket.get(), &replies[done], replies.size() - done, MSG_DONTWAIT), 0);
+      if (done < replies.size()) replies[done++].msg_len = 0;
     }
   }
 
@@ -48,7 +56,7 @@ class MmsgBackEnd final : public BackEnd {
     // MSG_TRUNC gives each datagram's whole length.
     const int count = recvmmsg(listener.socket.get(), messages_, kBatch, MSG_DONTWAIT | MSG_TRUNC, nullptr);
     if (count <= 0) return;
-    path.begin_batch();
+    path.begin_batch(count);
     for (int i = 0; i < count; ++i) {
       Buffer& buffer = buffers_[i];
       path.handle(

@@ -46,9 +46,9 @@ Arrival read_arrival(std::span<uint8_t> control, msghdr& reply) {
 
 }  // namespace
 
-PacketPath::PacketPath(const ClockReader& clock, const Seqlock<Policy>& policy, CounterRow& counters)
-    : timeline_(clock), policy_(policy), counters_(counters) {
-  for (size_t i = 0; i < kSendBatch; ++i) {
+PacketPath::PacketPath(const ClockReader& clock, const Seqlock<Policy>& policy, CounterRow& counters, Sender& sender)
+    : timeline_(clock), policy_(policy), counters_(counters), sender_(sender) {
+  for (size_t i = 0; i < Sender::kMaxBatch; ++i) {
     Reply& reply = replies_[i];
     reply.data.iov_base = reply.bytes;
     messages_[i].msg_hdr = {
@@ -56,7 +56,10 @@ PacketPath::PacketPath(const ClockReader& clock, const Seqlock<Policy>& policy, 
   }
 }
 
-void PacketPath::begin_batch() {
+void PacketPath::begin_batch(size_t datagrams) {
+  // Replies that share a system call share a t3, which is early by the cost of those before them. So they leave one
+  // at a time while the reactor keeps up, and in larger batches as it falls behind.
+  send_batch_ = std::clamp<size_t>(datagrams / 4, 1, Sender::kMaxBatch);
   policy_.refresh();
   const WallTime wall(read_kernel_clock(CLOCK_REALTIME));
   const ShardTime now = timeline_.now();
@@ -64,8 +67,8 @@ void PacketPath::begin_batch() {
 }
 
 void PacketPath::handle(const Listener& listener, const Datagram& datagram) {
-  if (listener.socket.get() != socket_) flush();
-  socket_ = listener.socket.get();
+  if (&listener != listener_) flush();
+  listener_ = &listener;
   Reply& reply = replies_[waiting_];
   msghdr& message = messages_[waiting_].msg_hdr;
 
@@ -78,7 +81,7 @@ void PacketPath::handle(const Listener& listener, const Datagram& datagram) {
 
   reply.to = datagram.from;
   message.msg_namelen = reply.to.size();
-  if (++waiting_ == kSendBatch) flush();
+  if (++waiting_ >= send_batch_) flush();
 }
 
 void PacketPath::flush() {
@@ -87,19 +90,11 @@ void PacketPath::flush() {
   for (Reply& reply : std::span(replies_, waiting_)) {
     reply.data.iov_len = finish(reply.decision, t3, timeline_.facts(), reply.bytes);
   }
-  // sendmmsg stops at the first reply that the kernel refuses, and reports it only when it comes first.
-  for (size_t done = 0; done < waiting_;) {
-    const int sent = sendmmsg(socket_, messages_ + done, waiting_ - done, MSG_DONTWAIT);
-    if (sent <= 0) {
-      counters_.count(Verdict::send_failed);
-      ++done;
-      continue;
-    }
-    for (const Reply& reply : std::span(replies_ + done, sent)) {
-      counters_.count(Verdict::answered);
-      counters_.count_dwell(std::max<Nanos>(t3 - reply.decision.t2, 0));
-    }
-    done += sent;
+  sender_.send(*listener_, std::span(messages_, waiting_));
+  for (size_t i = 0; i < waiting_; ++i) {
+    const bool sent = messages_[i].msg_len != 0;
+    counters_.count(sent ? Verdict::answered : Verdict::send_failed);
+    if (sent) counters_.count_dwell(std::max<Nanos>(t3 - replies_[i].decision.t2, 0));
   }
   waiting_ = 0;
 }

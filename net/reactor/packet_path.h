@@ -22,21 +22,27 @@ struct Datagram {
   size_t size;
 };
 
+class Sender {
+ public:
+  static constexpr size_t kMaxBatch = 16;
+
+  virtual ~Sender() = default;
+  // Never waits. Sets each reply's msg_len, to 0 if the kernel refused it.
+  virtual void send(const Listener& listener, std::span<mmsghdr> replies) = 0;
+};
+
 class PacketPath {
  public:
-  PacketPath(const ClockReader& clock, const Seqlock<Policy>& policy, CounterRow& counters);
+  PacketPath(const ClockReader& clock, const Seqlock<Policy>& policy, CounterRow& counters, Sender& sender);
 
-  // Call after receiving a batch, before handling it.
-  void begin_batch();
+  // Call after receiving a batch of about `datagrams`, before handling it.
+  void begin_batch(size_t datagrams);
   // The datagram's memory is free again on return.
   void handle(const Listener& listener, const Datagram& datagram);
   // Sends the replies that are still waiting.
   void flush();
 
  private:
-  // Replies that share a system call share a t3, which is early by the cost of those before them.
-  static constexpr size_t kSendBatch = 8;
-
   struct Reply {
     Decision decision;
     Address to;
@@ -49,10 +55,12 @@ class PacketPath {
   StampConverter stamps_;
   SeqlockCache<Policy> policy_;
   CounterRow& counters_;
-  int socket_ = -1;  // The one that the waiting replies leave by.
+  Sender& sender_;
+  const Listener* listener_ = nullptr;  // The one that the waiting replies leave by.
   size_t waiting_ = 0;
-  Reply replies_[kSendBatch] = {};
-  mmsghdr messages_[kSendBatch] = {};
+  size_t send_batch_ = 1;
+  Reply replies_[Sender::kMaxBatch] = {};
+  mmsghdr messages_[Sender::kMaxBatch] = {};
   alignas(64) Limiter limiter_;
 };
 

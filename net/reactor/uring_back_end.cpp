@@ -1,55 +1,24 @@
-// io_uring: one multishot receive for each socket, into a ring of provided buffers.
-#include <liburing.h>
+// io_uring: one multishot receive for each socket, into a ring of provided buffers, and a second ring for sends.
 #include <poll.h>
 
 #include "net/reactor/back_end.h"
+#include "net/reactor/ring.h"
 
 namespace shardclock {
 namespace {
 
-[[noreturn]] void throw_unavailable(int error) {
-  throw_errno(error, "io_uring is not available",
-              error == ENOMEM   ? "raise the limit on locked memory (ulimit -l)"
-              : error == EINVAL ? "multishot receive needs Linux 6.0"
-                                : "allow it in the seccomp profile and in the sysctl kernel.io_uring_disabled");
-}
-
-class Ring {
- public:
-  Ring(unsigned submissions, unsigned completions) {
-    // SINGLE_ISSUER came in Linux 6.0 with multishot recvmsg, so it also tests for that. DEFER_TASKRUN came in 6.1.
-    int result = 0;
-    for (const unsigned task_run : {IORING_SETUP_DEFER_TASKRUN, IORING_SETUP_COOP_TASKRUN}) {
-      io_uring_params params{.cq_entries = completions,
-                             .flags = IORING_SETUP_CQSIZE | IORING_SETUP_SINGLE_ISSUER | task_run};
-      result = io_uring_queue_init_params(submissions, &ring_, &params);
-      if (result != -EINVAL) break;
-    }
-    if (result < 0) throw_unavailable(-result);
-  }
-  Ring(const Ring&) = delete;
-  ~Ring() { io_uring_queue_exit(&ring_); }
-
-  io_uring* get() { return &ring_; }
-
- private:
-  io_uring ring_{};
-};
-
 class UringBackEnd final : public BackEnd {
  public:
   UringBackEnd(std::span<const Listener> listeners, const StopSignal& stop)
-      : listeners_(listeners), stop_(stop), ring_(listeners.size() + 1, 2 * kBuffers + listeners.size()) {
+      : listeners_(listeners),
+        stop_(stop),
+        ring_(listeners.size() + 1, 2 * kBuffers + listeners.size(), listeners),
+        sends_(kMaxBatch, kMaxBatch, listeners) {
     io_uring_buf_reg buffers{.ring_addr = reinterpret_cast<uintptr_t>(offered_), .ring_entries = kBuffers};
-    if (const int result = io_uring_register_buf_ring(ring_.get(), &buffers, 0); result < 0) throw_unavailable(-result);
+    const int result = io_uring_register_buf_ring(ring_.get(), &buffers, 0);
+    if (result < 0) throw_uring_unavailable(-result);
     for (unsigned id = 0; id < kBuffers; ++id) offer(id);
     publish_offers();
-  }
-
-  // Cancelling frees the sockets now; closing the ring would do it at some later time, and write to freed buffers.
-  ~UringBackEnd() override {
-    io_uring_sync_cancel_reg everything{.flags = IORING_ASYNC_CANCEL_ANY, .timeout = {-1, -1}};
-    io_uring_register_sync_cancel(ring_.get(), &everything);
   }
 
   void run(PacketPath& path) override {
@@ -59,17 +28,34 @@ class UringBackEnd final : public BackEnd {
     for (size_t i = 0; i < listeners_.size(); ++i) arm(i);
 
     while (!stop_.raised()) {
-      const int result = io_uring_submit_and_wait(ring_.get(), 1);
-      if (result < 0 && result != -EINTR && result != -EAGAIN && result != -EBUSY)
-        throw_errno(-result, "io_uring_enter");
+      ring_.submit_and_wait(1);
       io_uring_cqe* completions[kBuffers];
       const unsigned count = io_uring_peek_batch_cqe(ring_.get(), completions, kBuffers);
-      path.begin_batch();
+      path.begin_batch(count);
       for (const io_uring_cqe* completion : std::span(completions, count)) complete(*completion, path);
       path.flush();
       io_uring_cq_advance(ring_.get(), count);
       publish_offers();
     }
+  }
+
+  // sendmmsg gives up the core between messages whenever another thread wants it, as the kernel's receive thread
+  // does all the time under load. A ring sends the whole batch first.
+  void send(const Listener& listener, std::span<mmsghdr> replies) override {
+    for (mmsghdr& reply : replies) {
+      io_uring_sqe* entry = io_uring_get_sqe(sends_.get());
+      io_uring_prep_sendmsg(entry, static_cast<int>(&listener - listeners_.data()), &reply.msg_hdr, MSG_DONTWAIT);
+      entry->flags |= IOSQE_FIXED_FILE;
+      io_uring_sqe_set_data(entry, &reply);
+    }
+    // With MSG_DONTWAIT, each has succeeded or failed by the time that it is submitted.
+    while (io_uring_cq_ready(sends_.get()) < replies.size()) sends_.submit_and_wait(replies.size());
+    io_uring_cqe* completions[kMaxBatch];
+    const unsigned count = io_uring_peek_batch_cqe(sends_.get(), completions, kMaxBatch);
+    for (const io_uring_cqe* completion : std::span(completions, count)) {
+      static_cast<mmsghdr*>(io_uring_cqe_get_data(completion))->msg_len = std::max(completion->res, 0);
+    }
+    io_uring_cq_advance(sends_.get(), count);
   }
 
  private:
@@ -87,8 +73,8 @@ class UringBackEnd final : public BackEnd {
   void arm(size_t listener) {
     io_uring_sqe* entry = io_uring_get_sqe(ring_.get());
     // MSG_TRUNC gives each datagram's whole length.
-    io_uring_prep_recvmsg_multishot(entry, listeners_[listener].socket.get(), &shape_, MSG_TRUNC);
-    entry->flags |= IOSQE_BUFFER_SELECT;
+    io_uring_prep_recvmsg_multishot(entry, static_cast<int>(listener), &shape_, MSG_TRUNC);
+    entry->flags |= IOSQE_FIXED_FILE | IOSQE_BUFFER_SELECT;
     entry->buf_group = 0;
     io_uring_sqe_set_data64(entry, listener);
   }
@@ -127,6 +113,7 @@ class UringBackEnd final : public BackEnd {
   std::span<const Listener> listeners_;
   const StopSignal& stop_;
   Ring ring_;
+  Ring sends_;
 };
 
 }  // namespace

@@ -1,0 +1,1 @@
+shardclock_tests(reactor LABEL system LINK shardclock_reactor)
