@@ -62,7 +62,7 @@ def command_line(contender: Contender, host: Host, folder: Path, cores: str) -> 
         private = ["bindcmdaddress /", f"pidfile {folder}/pid"]
         return [BUILD / "peers/usr/sbin/chronyd", "-x", "-d", "-4", "-u", "root", *settings, *private]
     words: list[object] = [contender.program, "serve", "--listen", f"{contender.listen}:{SERVER_PORT}"]
-    words += ["--cores", cores, "--state-dir", folder / "state", "--run-dir", folder / "run"]
+    words += ["--cores", cores, "--admin", "off", "--state-dir", folder / "state", "--run-dir", folder / "run"]
     words += ["--xdp", host.name] if contender.path == "xdp" else ["--io", contender.path]
     if contender.requests == "signed":
         subprocess.run([contender.program, "keygen", folder / "key"], check=True, capture_output=True)
@@ -98,9 +98,6 @@ class Server:
         return int(json.loads(rows.stdout)[-1]["stats64"]["rx"]["dropped"])
 
     def stats(self) -> dict[str, Any]:
-        """shardclock's own counters; nothing for the others."""
-        if self.contender.server != "shardclock":
-            return {}
         words = [str(self.contender.program), "stats", "--json", "--run-dir", str(self.folder / "run")]
         return dict(json.loads(subprocess.run(words, check=True, capture_output=True).stdout))
 

@@ -1,6 +1,6 @@
 // The players of the testbed: open-loop load from a packet socket, and a prober on an ordinary UDP socket.
 //
-//   testbed_generator INTERFACE ntp|native|signed SOURCES [KEY_FILE]
+//   testbed_generator INTERFACE ntp|native SOURCES [KEY_FILE]
 //
 // Each line of input, "RATE FLOOD_RATE MILLISECONDS", runs one step and prints its result as a line of JSON.
 #include <fmt/format.h>
@@ -12,7 +12,9 @@
 #include <vector>
 
 #include "bench/testbed/attached_program.h"
+#include "engine/keys/key_file.h"
 #include "engine/text/units.h"
+#include "engine/time/host_clock.h"
 #include "engine/wire/responder.h"
 #include "net/load/ledger.h"
 
@@ -25,11 +27,7 @@ constexpr double kProbesPerSecond = 2000;
 constexpr size_t kBatch = 32;
 
 // The kernel stamps datagrams by the wall clock.
-HostTime now() {
-  timespec time = {};
-  clock_gettime(CLOCK_REALTIME, &time);
-  return HostTime(time.tv_sec * kSecond + time.tv_nsec);
-}
+HostTime now() { return HostTime(read_kernel_clock(CLOCK_REALTIME)); }
 
 uint16_t checksum(const uint8_t* bytes, size_t size, uint32_t sum = 0) {
   for (size_t at = 0; at < size; at += 2) sum += load<uint16_t>(bytes + at);
@@ -135,11 +133,11 @@ class Prober {
       const ssize_t size = recvmsg(socket_.get(), &message, 0);
       if (size < 0) return;
       const auto stamp = load<timespec>(control + CMSG_LEN(0));
-      ledger_.receive({reply, static_cast<size_t>(size)}, HostTime(stamp.tv_sec * kSecond + stamp.tv_nsec));
+      ledger_.receive({reply, static_cast<size_t>(size)}, HostTime(to_nanos(stamp)));
     }
   }
 
-  const Tally& tally() const { return ledger_.tally(); }
+  const LoadTally& tally() const { return ledger_.tally(); }
 
  private:
   Descriptor socket_;
@@ -170,7 +168,7 @@ class Generator {
     usleep(kPatience / kMicrosecond);
     const ReplyCounts after = counter_.counts();
     prober.receive();
-    const Tally& probes = prober.tally();
+    const LoadTally& probes = prober.tally();
     fmt::print(R"({{"sent":{},"answered":{},"flood_sent":{},"flood_answered":{},"probes":{},"probes_answered":{},)"
                R"("probes_wrong":{},"outside_p50_ns":{},"outside_p99_ns":{},"round_trip_p50_ns":{},)"
                R"("round_trip_p99_ns":{}}})"
@@ -196,6 +194,7 @@ int main(int argc, char** argv) try {
   using namespace shardclock;
   if (argc < 4) throw std::invalid_argument("usage: testbed_generator INTERFACE ntp|native SOURCES [KEY_FILE]");
   Crowd crowd = {.clients = 1, .ntp = std::string_view(argv[2]) == "ntp"};
+  if (argc > 4) crowd.key = read_key_file(argv[4]).keys[0].issuer(Signer::player);
   testbed::Generator generator(argv[1], crowd, parse_integer(argv[3], 1, 1 << 22));
   for (int64_t rate = 0, flood_rate = 0, milliseconds = 0; std::cin >> rate >> flood_rate >> milliseconds;) {
     generator.step(rate, flood_rate, milliseconds * kMillisecond);

@@ -62,6 +62,8 @@ class Session:
         while share(self.offer(20_000, 0.02), "answered", "sent") < 0.5:
             if time.monotonic() > deadline:
                 raise SystemExit(f"{self.server.contender.name} does not answer")
+        # Lets the kernel finish tearing down the last contender.
+        self.offer(20_000, 0.2)
 
 
 @contextmanager

@@ -37,9 +37,10 @@ class Bench:
 
 
 def counters(server: Server) -> Row:
-    stats = server.stats()
-    if not stats:
+    if server.contender.server != "shardclock":
         return {}
+    time.sleep(0.3)  # The server collects the kernel's drops four times a second.
+    stats = server.stats()
     rejected = sum(stats["rejected"].values())
     return {"server_answered": stats["answered"], "rejected": rejected, "kernel_drops": stats["kernel_drops"]}
 

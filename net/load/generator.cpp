@@ -5,10 +5,8 @@
 #include <sys/epoll.h>
 #include <sys/prctl.h>
 
-#include <chrono>
-#include <random>
-
-#include "engine/os/descriptor.h"
+#include "engine/os/random.h"
+#include "engine/time/host_clock.h"
 #include "engine/wire/responder.h"
 
 namespace shardclock {
@@ -21,12 +19,7 @@ constexpr Nanos kObserveEvery = 100 * kMillisecond;
 // How long after the end overdue requests may still leave.
 constexpr Nanos kGrace = 100 * kMillisecond;
 
-HostTime now() { return HostTime(std::chrono::steady_clock::now().time_since_epoch() / std::chrono::nanoseconds(1)); }
-
-uint64_t random_word() {
-  std::random_device random;
-  return uint64_t{random()} << 32 | random();
-}
+HostTime now() { return HostTime(read_kernel_clock(CLOCK_MONOTONIC_RAW)); }
 
 struct Batch {
   // One byte more than a reply, so that a longer datagram shows.
@@ -85,9 +78,8 @@ class Generator {
   void send_on_schedule(const LoadObserver& observe) {
     const HostTime start = now();
     const uint64_t& sent = ledger_.tally().sent;
-    uint64_t due = 0;
     for (Nanos elapsed = 0, observe_at = kObserveEvery; elapsed < plan_.duration + kGrace; elapsed = now() - start) {
-      due = plan_.due_within(std::min(elapsed + 1, plan_.duration));
+      const uint64_t due = plan_.due_within(std::min(elapsed + 1, plan_.duration));
       if (sent < due) {
         send(due - sent);
       } else if (elapsed >= plan_.duration) {
@@ -102,7 +94,8 @@ class Generator {
       if (!observe(ledger_.tally(), elapsed)) break;
     }
     report_.elapsed = now() - start;
-    report_.unsent = plan_.due_within(std::min(report_.elapsed, plan_.duration)) - sent;
+    const uint64_t overdue = plan_.due_within(std::clamp<Nanos>(report_.elapsed - kGrace, 0, plan_.duration));
+    report_.unsent = std::max(overdue, sent) - sent;
   }
 
   // Neighbouring clients share a socket, so that one system call can send for several.
@@ -131,8 +124,7 @@ class Generator {
   }
 
   void wait_until(HostTime deadline) const {
-    const Nanos left = std::max<Nanos>(deadline - now(), 0);
-    const timespec timeout = {left / kSecond, left % kSecond};
+    const timespec timeout = to_timespec(std::max<Nanos>(deadline - now(), 0));
     pollfd readable = {.fd = poller_.get(), .events = POLLIN};
     ppoll(&readable, 1, &timeout, nullptr);
   }

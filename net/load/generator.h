@@ -24,7 +24,7 @@ struct LoadPlan {
 };
 
 struct LoadReport {
-  Tally tally;
+  LoadTally tally;
   Nanos elapsed = 0;          // Spent sending.
   uint64_t unsent = 0;        // Due, but this host could not keep up.
   uint64_t dropped_here = 0;  // Lost because this host's own socket buffers were full.
@@ -32,7 +32,7 @@ struct LoadReport {
 };
 
 // Called ten times a second. Returning false ends the sending.
-using LoadObserver = std::function<bool(const Tally&, Nanos elapsed)>;
+using LoadObserver = std::function<bool(const LoadTally&, Nanos elapsed)>;
 
 LoadReport run_load(const LoadPlan& plan, const LoadObserver& observe);
 

@@ -27,7 +27,7 @@ enum class Flaw : uint8_t { late, duplicate, unsynced, malformed, bad_mac, unkno
 inline constexpr std::array kFlawNames = {"late",    "duplicate",     "unsynced",  "malformed",
                                           "bad_mac", "unknown_nonce", "impossible"};
 
-struct Tally {
+struct LoadTally {
   uint64_t sent = 0;
   uint64_t answered = 0;
   std::array<uint64_t, kFlawNames.size()> flawed = {};
@@ -53,7 +53,7 @@ class Ledger {
   size_t write_request(uint8_t* out, HostTime now);
   void receive(std::span<const uint8_t> reply, HostTime now);
 
-  const Tally& tally() const { return tally_; }
+  const LoadTally& tally() const { return tally_; }
 
  private:
   std::optional<Flaw> judge(std::span<const uint8_t> reply, HostTime now);
@@ -62,7 +62,7 @@ class Ledger {
   Nanos timeout_;
   uint64_t first_nonce_;
   std::vector<HostTime> sent_at_;  // By request number, modulo the window.
-  Tally tally_;
+  LoadTally tally_;
 };
 
 }  // namespace shardclock

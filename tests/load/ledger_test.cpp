@@ -37,14 +37,14 @@ struct Exchange {
     return bytes;
   }
   void deliver(const Bytes& reply, Nanos round_trip = 50 * kMicrosecond) { ledger.receive(reply, kStart + round_trip); }
-  const Tally& tally() const { return ledger.tally(); }
+  const LoadTally& tally() const { return ledger.tally(); }
 };
 
 class EveryFormat : public testing::TestWithParam<int> {
  protected:
   const Crowd crowds[3] = {{}, {.ntp = true}, {.key = kKey.issuer(Signer::player)}};
   Exchange exchange{crowds[GetParam()]};
-  const Tally& tally = exchange.tally();
+  const LoadTally& tally = exchange.tally();
 };
 INSTANTIATE_TEST_SUITE_P(Ledger, EveryFormat, testing::Range(0, 3));
 

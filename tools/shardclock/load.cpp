@@ -4,6 +4,7 @@
 
 #include <csignal>
 
+#include "engine/keys/key_file.h"
 #include "engine/text/units.h"
 #include "engine/wire/native.h"
 #include "net/load/generator.h"
@@ -21,13 +22,13 @@ uint64_t per_second(uint64_t count, Nanos elapsed) {
   return std::llround(static_cast<double>(count) * kSecond / static_cast<double>(elapsed));
 }
 
-double loss(const Tally& tally) {
+double loss(const LoadTally& tally) {
   return static_cast<double>(tally.lost()) / static_cast<double>(std::max<uint64_t>(tally.sent, 1));
 }
 
 void print_json(const LoadReport& report) {
   using Json = nlohmann::ordered_json;
-  const Tally& tally = report.tally;
+  const LoadTally& tally = report.tally;
   const auto percentiles = [&](const Latencies& latencies) {
     Json json;
     for (const auto& [label, share] : kPercentiles) json[label] = latencies.percentile(share);
@@ -52,7 +53,7 @@ void print_json(const LoadReport& report) {
 }
 
 void print_text(const LoadReport& report) {
-  const Tally& tally = report.tally;
+  const LoadTally& tally = report.tally;
   const auto row = [](const char* label, uint64_t count, const std::string& note) {
     fmt::print("{:<14}{:>13}  {}\n", label, format_count(count), note);
   };
@@ -83,7 +84,7 @@ class Progress {
  public:
   explicit Progress(Nanos duration) : duration_(duration) {}
 
-  void update(const Tally& tally, Nanos elapsed) {
+  void update(const LoadTally& tally, Nanos elapsed) {
     if (elapsed / kSecond == shown_at_ / kSecond) return;
     fmt::print(stderr, "{} s of {}: sent {}/s, answered {}/s{}", elapsed / kSecond, format_duration(duration_),
                format_count(per_second(tally.sent - sent_, elapsed - shown_at_)),
@@ -119,6 +120,9 @@ class Load final : public Command {
       plan_.duration = parse_duration(text, kMillisecond);
       if (plan_.duration > LoadPlan::kMaxDuration) throw std::invalid_argument(text + " is longer than 1d");
     });
+    arguments.option("--key-file", "FILE",
+                     "Sign requests, with a session for each client, minted from the server's keys",
+                     [this](Text text) { key_file_ = text; });
     arguments.flag("--ntp", "Send NTP requests instead of native ones", plan_.crowd.ntp);
     arguments.flag("--json", "Print the report as JSON, and no progress", json_);
     arguments.footer(
@@ -130,9 +134,13 @@ class Load final : public Command {
 
   int run() override {
     if (plan_.server.port() == 0) throw std::invalid_argument("port 0 is no server's port");
+    if (key_file_) {
+      if (plan_.crowd.ntp) throw std::invalid_argument("NTP requests cannot be signed: drop --ntp or --key-file");
+      plan_.crowd.key = read_key_file(*key_file_).keys[0].issuer(Signer::player);
+    }
     for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { interrupted = 1; });
     Progress progress(plan_.duration);
-    const LoadReport report = run_load(plan_, [&](const Tally& tally, Nanos elapsed) {
+    const LoadReport report = run_load(plan_, [&](const LoadTally& tally, Nanos elapsed) {
       if (!json_) progress.update(tally, elapsed);
       return interrupted == 0;
     });
@@ -145,7 +153,7 @@ class Load final : public Command {
 
  private:
   void check(const LoadReport& report) const {
-    const Tally& tally = report.tally;
+    const LoadTally& tally = report.tally;
     const std::string server = plan_.server.text();
     if (tally.wrong() > 0) {
       throw std::runtime_error(fmt::format("{} replies from {} were wrong", format_count(tally.wrong()), server));
@@ -158,6 +166,7 @@ class Load final : public Command {
   }
 
   LoadPlan plan_;
+  std::optional<Path> key_file_;
   bool json_ = false;
 };
 
