@@ -37,6 +37,7 @@ class World {
   }
 
   void run() {
+    frozen_ = false;
     for (int i = 0; i < 300; ++i) read();
   }
 
@@ -101,7 +102,7 @@ class World {
   static inline World* current = nullptr;
   std::mt19937_64 random_;
   HostTime now_{kHour};
-  bool frozen_ = false;
+  bool frozen_ = true;
   std::deque<std::pair<Word*, uint64_t>> writes_;
   std::optional<Lock> lock_;
   ShardTime latest_;
