@@ -4,6 +4,7 @@
 
 #include <shardclock/client.h>
 #include <shardclock/reader.h>
+#include <shardclock/session.h>
 #include <shardclock/udp.h>
 
 #endif

@@ -5,4 +5,5 @@
 #include <shardclock/fake_clock.hpp>
 #include <shardclock/reader.hpp>
 #include <shardclock/shardclock.h>
+#include <shardclock/session.hpp>
 #include <shardclock/timers.hpp>
