@@ -8,6 +8,12 @@
 namespace shardclock {
 namespace {
 
+std::vector<Address> choose_addresses(const std::vector<Address>& listen) {
+  return listen.empty() ? std::vector{Address::parse("127.0.0.1", native::kDefaultPort)} : listen;
+}
+
+}  // namespace
+
 std::vector<int> choose_cores(std::vector<int> cores) {
   if (cores.empty()) {
     // Four serve over a million players. The last ones, because the first tend to take the interrupts.
@@ -22,12 +28,6 @@ std::vector<int> choose_cores(std::vector<int> cores) {
   for (const int core : cores) std::async(std::launch::async, pin_to_core, core).get();
   return cores;
 }
-
-std::vector<Address> choose_addresses(const std::vector<Address>& listen) {
-  return listen.empty() ? std::vector{Address::parse("127.0.0.1", native::kDefaultPort)} : listen;
-}
-
-}  // namespace
 
 Server::Server(const Settings& settings)
     : state_dir_(settings.state_dir.empty() ? default_state_dir() : settings.state_dir, "state"),

@@ -8,6 +8,9 @@
 
 namespace shardclock {
 
+// The cores that the reactors would have, given those in the settings. Throws if one cannot be used.
+std::vector<int> choose_cores(std::vector<int> cores);
+
 class Server {
  public:
   // On return it is answering. Throws, with the cause and the remedy, if any part cannot start.
