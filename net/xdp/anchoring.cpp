@@ -74,4 +74,15 @@ Anchor make_anchor(const Publication& publication, const ClockPair& now, Rate ho
   return anchor;
 }
 
+bool continues(const Publication& before, const Publication& after, HostTime now) {
+  const HostTime end = now + Anchor::kLife;
+  const auto moved = [&](HostTime at) {
+    return after.mapping.at(at) - before.mapping.at(at) > Anchor::kTolerance / 10;
+  };
+  const ClockFacts &was = before.facts, &is = after.facts;
+  return !moved(now) && !moved(end) && was.timeline == is.timeline && was.state == is.state && was.root == is.root &&
+         was.term == is.term && before.lineage == after.lineage &&
+         std::abs(was.utc_offset - is.utc_offset) < Anchor::kLife;
+}
+
 }  // namespace shardclock::xdp

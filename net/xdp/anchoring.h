@@ -38,4 +38,7 @@ class RateMeter {
 // `now` must be read after `publication`. An unsynced clock gives an anchor that covers no time.
 Anchor make_anchor(const Publication& publication, const ClockPair& now, Rate host_rate);
 
+// Whether an anchor from `before` may live on under `after`: true of the keeper's usual turns, and not of a step.
+bool continues(const Publication& before, const Publication& after, HostTime now);
+
 }  // namespace shardclock::xdp

@@ -25,8 +25,7 @@ SHARDCLOCK_INLINE bool is_for_us(const Frame<Ip, kSize>& frame, Kernel& kernel) 
   if (!frame.well_formed()) return false;
   const Binding* binding = kernel.find(frame.destination());
   return binding != nullptr && binding->mac == frame.ethernet.destination() &&
-         (binding->needs_tag == 0 || frame.ethernet.tagged()) && !frame.ip.from_martian(binding->broadcast) &&
-         frame.checksum_holds();
+         (binding->needs_tag == 0 || frame.ethernet.tagged()) && !frame.ip.from_martian(binding->broadcast);
 }
 
 // The reply takes the request's place, so it must be as long. Other members of the cluster are left to the reactors,
@@ -44,7 +43,9 @@ SHARDCLOCK_INLINE ShardTime clamped(ShardTime time, ShardTime latest) {
 
 template <class Ip, size_t kSize, class Kernel>
 SHARDCLOCK_INLINE Action respond(const Frame<Ip, kSize>& frame, Kernel& kernel) {
-  if (!is_for_us(frame, kernel)) return Action::pass;
+  if (!is_for_us(frame, kernel) || !suits_xdp<kSize>(frame.payload())) return Action::pass;
+  const UdpChecksum checksum = frame.checksum();
+  if (checksum == UdpChecksum::wrong) return Action::pass;
   const Board* board = kernel.board();
   CoreState* core = kernel.core();
   if (board == nullptr || core == nullptr) return Action::pass;
@@ -52,7 +53,7 @@ SHARDCLOCK_INLINE Action respond(const Frame<Ip, kSize>& frame, Kernel& kernel) 
   const uint64_t count = board->count();
   const Orders& orders = board->orders(count);
   const BootTime now = kernel.now();
-  if (!orders.anchor.covers(now) || !suits_xdp<kSize>(frame.payload())) return Action::pass;
+  if (!orders.anchor.covers(now) || board->withdrawn(orders)) return Action::pass;
   // One reading is both t2 and t3. A second would cost about as much as the work between them.
   const ShardTime time = orders.anchor.at(now), stamp = clamped(time, core->latest);
   const Decision decision = decide(frame.payload(), kSize, frame.ip.source(), stamp, orders.policy, core->limiter);
@@ -65,6 +66,8 @@ SHARDCLOCK_INLINE Action respond(const Frame<Ip, kSize>& frame, Kernel& kernel) 
   core->latest = stamp;
   finish(decision, stamp, facts, frame.payload());
   frame.turn_around();
+  // In generic mode the kernel remembers that the checksum was unfinished, and would finish the reply's a second time.
+  if (checksum == UdpChecksum::sound || board->mode == Mode::native) frame.write_checksum();
   return Action::send_back;
 }
 

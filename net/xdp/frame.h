@@ -141,6 +141,10 @@ struct Udp {
   static constexpr size_t kFromAt = 0, kToAt = 2, kLengthAt = 4, kChecksumAt = 6, kSize = 8;
 };
 
+// A sender on this machine, behind a veth or a virtual card, writes only the pseudo-header's sum. It leaves the rest to
+// a card that the packet may never meet, and the kernel accepts that.
+enum class UdpChecksum { wrong, sound, unfinished };
+
 // A frame that is long enough to hold `kPayloadSize` bytes of UDP payload.
 template <class Ip, size_t kPayloadSize>
 struct Frame {
@@ -158,19 +162,21 @@ struct Frame {
            load<uint16_t>(udp() + Udp::kFromAt) != 0 && !ethernet.from_group();
   }
 
-  // A sender on this machine, behind a veth or a virtual card, writes only the pseudo-header's sum. It leaves the rest
-  // to a card that the packet never meets, and the kernel accepts that.
-  SHARDCLOCK_INLINE bool checksum_holds() const {
+  SHARDCLOCK_INLINE UdpChecksum checksum() const {
     const auto field = load<uint16_t>(udp() + Udp::kChecksumAt);
-    if (field == 0) return Ip::kUdpChecksumOptional;
-    return fold(pseudo_header_sum() + sum_words<kUdpSize>(udp())) == 0xffff || field == fold(pseudo_header_sum());
+    if (field == 0) return Ip::kUdpChecksumOptional ? UdpChecksum::sound : UdpChecksum::wrong;
+    if (fold(pseudo_header_sum() + sum_words<kUdpSize>(udp())) == 0xffff) return UdpChecksum::sound;
+    return field == fold(pseudo_header_sum()) ? UdpChecksum::unfinished : UdpChecksum::wrong;
   }
 
-  // Addresses the frame to its sender. Call it once the payload is the reply.
+  // Addresses the frame to its sender. An unfinished checksum stays as valid as it was.
   SHARDCLOCK_INLINE void turn_around() const {
     ethernet.turn_around();
     ip.turn_around();
     swap_words<uint16_t>(udp() + Udp::kFromAt, udp() + Udp::kToAt);
+  }
+
+  SHARDCLOCK_INLINE void write_checksum() const {
     const uint64_t header_sum =
         uint64_t{load<uint16_t>(udp() + Udp::kFromAt)} + load<uint16_t>(udp() + Udp::kToAt) + network_order(kUdpSize);
     const uint16_t checksum = ~fold(pseudo_header_sum() + header_sum + sum_words<kPayloadSize>(payload()));

@@ -1,14 +1,11 @@
 #include "net/xdp/interface.h"
 
 #include <ifaddrs.h>
-#include <linux/ethtool.h>
 #include <linux/rtnetlink.h>
-#include <linux/sockios.h>
 #include <net/if.h>
 #include <net/if_arp.h>
 #include <netpacket/packet.h>
 #include <poll.h>
-#include <sys/ioctl.h>
 
 #include <memory>
 #include <vector>
@@ -94,14 +91,6 @@ Interface::Interface(const std::string& name)
 }
 
 bool Interface::exists() const { return read_host_network().devices.contains(index_); }
-
-bool Interface::is_veth() const {
-  ethtool_drvinfo driver{.cmd = ETHTOOL_GDRVINFO};
-  ifreq request{};
-  if_indextoname(index_, request.ifr_name);
-  request.ifr_data = reinterpret_cast<char*>(&driver);
-  return ioctl(changes_.get(), SIOCETHTOOL, &request) == 0 && std::string_view(driver.driver) == "veth";
-}
 
 Endpoints Interface::endpoints(std::span<const Address> listening) const {
   HostNetwork host = read_host_network();

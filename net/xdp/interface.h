@@ -27,7 +27,6 @@ class Interface {
   const std::string& name() const { return name_; }
   int index() const { return index_; }
   bool exists() const;
-  bool is_veth() const;
 
   // The addresses of the interface and of its VLANs that are among `listening`, or under a wildcard there.
   // Those of other interfaces are left to the kernel: the way back from them may not be the way that a frame came.

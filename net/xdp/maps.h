@@ -6,10 +6,14 @@
 
 namespace shardclock::xdp {
 
+// Where the program runs: in the driver, or after the kernel has built a socket buffer for the frame.
+enum class Mode : uint8_t { native, generic };
+
 // All that an answer depends on besides the request.
 struct alignas(64) Orders {
   Anchor anchor;
   Policy policy;
+  uint64_t publication = 0;  // The clock's sequence, read before the anchor was made.
 };
 
 // Hands orders from one writer to the program, which reads them in place.
@@ -19,6 +23,8 @@ struct alignas(64) Orders {
 // written a whole ring later. A reader that was held up for even half a ring leaves its packet to the reactors.
 class Board {
  public:
+  Mode mode = Mode::native;  // Set before the program is attached.
+
   SHARDCLOCK_INLINE uint64_t count() const { return *static_cast<const volatile uint64_t*>(&count_); }
   SHARDCLOCK_INLINE const Orders& orders(uint64_t count) const { return slots_[count % kSlots]; }
 
@@ -28,7 +34,14 @@ class Board {
     return this->count() - count < kSlots / 2;
   }
 
+  SHARDCLOCK_INLINE bool withdrawn(const Orders& orders) const {
+    return orders.publication < *static_cast<const volatile uint64_t*>(&oldest_publication_);
+  }
+
 #ifndef __bpf__
+  // Ends all orders that come from an earlier publication, posted or not. The keeper's thread calls it.
+  void withdraw_before(uint64_t publication) { __atomic_store_n(&oldest_publication_, publication, __ATOMIC_SEQ_CST); }
+
   void post(const Orders& orders) {
     slots_[(count_ + 1) % kSlots] = orders;
     __atomic_store_n(&count_, count_ + 1, __ATOMIC_RELEASE);
@@ -39,6 +52,7 @@ class Board {
   static constexpr size_t kSlots = 16;
 
   uint64_t count_ = 0;
+  uint64_t oldest_publication_ = 0;
   Orders slots_[kSlots];
 };
 

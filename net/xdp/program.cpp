@@ -51,7 +51,7 @@ std::shared_ptr<bpf_object> load_object(size_t core_count) {
 
   const int error = -bpf_object__load(object.get());
   if (error == 0) return object;
-  // Without CAP_PERFMON the verifier applies stricter rules, and it is the verifier that refuses.
+  // Without CAP_PERFMON it is the verifier that refuses, on all but recent kernels.
   const std::string verdict = verifier_verdict(log.data());
   throw_errno(error, "cannot load the XDP program" + (verdict.empty() ? "" : " (" + verdict + ")"),
               fmt::format("{}, on Linux 6.1 or later", kPrivileges));
@@ -85,13 +85,12 @@ Program::Program()
       board_(map_array<Board>(map_fd("board"), 1)),
       cores_(map_array<CoreState>(map_fd("cores"), core_count_)) {}
 
-Mode Program::attach(const Interface& interface) {
-  Mode mode = Mode::native;
-  int link = link_patiently(fd(), interface, mode);
-  if (link == -EOPNOTSUPP) link = link_patiently(fd(), interface, mode = Mode::generic);
+Mode Program::attach(const Interface& interface, Mode mode) {
+  int link = link_patiently(fd(), interface, board_->mode = mode);
+  if (link == -EOPNOTSUPP) link = link_patiently(fd(), interface, board_->mode = Mode::generic);
   if (link >= 0) {
     link_ = Descriptor(link);
-    return mode;
+    return board_->mode;
   }
   if (link == -EBUSY || link == -EEXIST) throw SystemError(-link, occupied(interface.name()));
   throw_errno(

@@ -9,16 +9,14 @@ struct bpf_object;
 
 namespace shardclock::xdp {
 
-// Where the program runs: in the driver, or after the kernel has built a socket buffer for the frame.
-enum class Mode : uint8_t { native, generic };
-
 class Program {
  public:
   // Loads it, serving nothing. Throws SystemError, with the cause and the remedy.
   Program();
 
-  // Attaches it until detach(), or until the process ends in any way. Throws SystemError, with cause and remedy.
-  Mode attach(const Interface& interface);
+  // Attaches it until detach(), or until the process ends in any way. Returns the mode, which is generic if the
+  // driver has no other. Throws SystemError, with the cause and the remedy.
+  Mode attach(const Interface& interface, Mode mode);
   // On return no frame is still being handled, so the counts are final.
   void detach();
 

@@ -4,6 +4,8 @@
 #include <spdlog/spdlog.h>
 #include <sys/syscall.h>
 
+#include "net/xdp/veth.h"
+
 namespace shardclock {
 namespace {
 
@@ -60,25 +62,34 @@ XdpPath::~XdpPath() {
 }
 
 void XdpPath::attach() {
-  const std::string& name = interface_.name();
-  if (program_.attach(interface_) == xdp::Mode::generic) {
-    return spdlog::warn(
-        "answering in generic XDP on {}, whose driver has no native XDP; for the full speed, name the "
-        "card beneath it, or use a driver that has",
-        name);
-  }
-  spdlog::info("answering in native XDP on {}", name);
-  if (interface_.is_veth()) {
-    spdlog::warn("{} is a veth: its peer drops XDP's replies unless it has GRO on (ethtool -K PEER gro on)", name);
+  using xdp::Mode, xdp::VethPeer;
+  const VethPeer peer = xdp::inspect_veth_peer(interface_.index());
+  const Mode mode = program_.attach(interface_, peer == VethPeer::drops_replies ? Mode::generic : Mode::native);
+  spdlog::info("answering in {} XDP on {}", mode == Mode::native ? "native" : "generic", interface_.name());
+  if (peer == VethPeer::drops_replies || peer == VethPeer::unknown) {
+    spdlog::warn("native XDP on a veth needs GRO on its peer, or the replies are dropped: ethtool -K PEER gro on");
+  } else if (mode == Mode::generic) {
+    spdlog::warn(
+        "the driver of {} has no native XDP, and generic is slower; give --xdp the card beneath it, or use a "
+        "card whose driver has",
+        interface_.name());
   }
 }
 
+void XdpPath::before_publishing(const Publication& next) {
+  const ClockReader& clock = context_.clock;
+  if (!xdp::continues(clock.publication(), next, clock.host().now()))
+    program_.board().withdraw_before(clock.sequence() + 1);
+}
+
 void XdpPath::post_orders() {
+  const uint64_t sequence = context_.clock.sequence();
   const Publication publication = context_.clock.publication();
   const std::optional<xdp::ClockPair> now = xdp::read_clock_pair(context_.clock.host());
   if (!now) return;
   const std::optional<Rate> rate = meter_.observe(*now);
-  program_.board().post({rate ? xdp::make_anchor(publication, *now, *rate) : xdp::Anchor{}, policy_.refresh()});
+  program_.board().post(
+      {rate ? xdp::make_anchor(publication, *now, *rate) : xdp::Anchor{}, policy_.refresh(), sequence});
 }
 
 void XdpPath::keep_orders_fresh(const StopSignal& stop) {

@@ -13,6 +13,9 @@ class XdpPath {
   XdpPath(const std::string& interface, std::vector<Address> listening, const ServingContext& context);
   ~XdpPath();
 
+  // The keeper calls this before each publication, so that XDP never serves the old time once readers have the new.
+  void before_publishing(const Publication& next);
+
  private:
   void attach();
   void post_orders();

@@ -1,0 +1,5 @@
+if(NOT SHARDCLOCK_SERVER)
+  return()
+endif()
+shardclock_tests(xdp LINK shardclock_xdp)
+add_subdirectory(kernel)

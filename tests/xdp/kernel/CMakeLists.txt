@@ -1,0 +1,1 @@
+shardclock_tests(xdp_kernel LABEL peers LINK shardclock_keys)
