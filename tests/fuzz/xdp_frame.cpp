@@ -25,7 +25,7 @@ Bytes make_frame(FuzzedDataProvider& input, const Session& session) {
   input.ConsumeData(packet.from.ip.data(), input.ConsumeIntegralInRange<size_t>(0, packet.from.ip.size()));
   Bytes frame = packet.frame();
   fuzz::damage(input, frame.data(), frame.size());
-  if (input.ConsumeBool()) frame.resize(input.ConsumeIntegral<uint8_t>());
+  if (input.ConsumeBool()) frame.resize(input.ConsumeIntegralInRange(1, 255));  // An empty vector has no address.
   return frame;
 }
 
