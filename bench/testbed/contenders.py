@@ -92,11 +92,6 @@ class Server:
         sizes = {line.split(":")[0]: int(line.split()[1]) for line in lines if line.startswith("Rss")}
         return {"own_kb": sizes["RssAnon"] + sizes["RssShmem"], "resident_kb": sum(sizes.values())}
 
-    def ring_drops(self) -> int:
-        """Frames that the interface had no room for, which no program on the server ever saw."""
-        rows = subprocess.run(["ip", "-n", self.host.name, "-j", "-s", "link"], check=True, capture_output=True)
-        return int(json.loads(rows.stdout)[-1]["stats64"]["rx"]["dropped"])
-
     def stats(self) -> dict[str, Any]:
         words = [str(self.contender.program), "stats", "--json", "--run-dir", str(self.folder / "run")]
         return dict(json.loads(subprocess.run(words, check=True, capture_output=True).stdout))

@@ -25,6 +25,8 @@ namespace {
 constexpr Nanos kPatience = 5 * kMillisecond;
 constexpr double kProbesPerSecond = 2000;
 constexpr size_t kBatch = 32;
+// No turn of the sending loop takes this long by itself.
+constexpr Nanos kLongestTurn = 200 * kMicrosecond;
 
 // The kernel stamps datagrams by the wall clock.
 HostTime now() { return HostTime(read_kernel_clock(CLOCK_REALTIME)); }
@@ -160,10 +162,14 @@ class Generator {
     const ReplyCounts before = counter_.counts();
     uint64_t sent = 0, flood_sent = 0;
     const HostTime start = now();
-    for (Nanos elapsed = 0; elapsed < duration; elapsed = now() - start) {
+    Nanos stalled = 0;
+    for (Nanos elapsed = 0, before_turn = 0; elapsed < duration; elapsed = now() - start) {
+      // While another program has this core the schedule stands still, or the server would be blamed for the burst.
+      if (elapsed - before_turn > kLongestTurn) stalled += elapsed - before_turn;
+      before_turn = elapsed;
       prober.poll(start + elapsed);
-      sent += players_.send(owed(rate, elapsed, sent));
-      flood_sent += flooder_.send(owed(flood_rate, elapsed, flood_sent));
+      sent += players_.send(rate * (elapsed - stalled) / kSecond - sent);
+      flood_sent += flooder_.send(flood_rate * (elapsed - stalled) / kSecond - flood_sent);
     }
     usleep(kPatience / kMicrosecond);
     const ReplyCounts after = counter_.counts();
@@ -171,17 +177,15 @@ class Generator {
     const LoadTally& probes = prober.tally();
     fmt::print(R"({{"sent":{},"answered":{},"flood_sent":{},"flood_answered":{},"probes":{},"probes_answered":{},)"
                R"("probes_wrong":{},"outside_p50_ns":{},"outside_p99_ns":{},"round_trip_p50_ns":{},)"
-               R"("round_trip_p99_ns":{}}})"
+               R"("round_trip_p99_ns":{},"stalled_ns":{}}})"
                "\n",
                sent, after.players - before.players, flood_sent, after.flooder - before.flooder, probes.sent,
                probes.answered, probes.wrong(), probes.outside.percentile(0.5), probes.outside.percentile(0.99),
-               probes.round_trip.percentile(0.5), probes.round_trip.percentile(0.99));
+               probes.round_trip.percentile(0.5), probes.round_trip.percentile(0.99), stalled);
     std::fflush(stdout);
   }
 
  private:
-  uint64_t owed(int64_t rate, Nanos elapsed, uint64_t sent) const { return rate * elapsed / kSecond - sent; }
-
   Crowd crowd_;
   AttachedProgram counter_;
   Stream players_, flooder_;

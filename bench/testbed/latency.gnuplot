@@ -1,6 +1,6 @@
 # report.py defines $rows, with a block of "thousands/s p50 p99" for each of `servers`.
 set terminal pngcairo size 1000,440 font "sans,11" noenhanced
-set multiplot layout 1,2 title "Round trip outside t2..t3 against load, one core; each line ends at 95% of capacity"
+set multiplot layout 1,2 title "Round trip outside t2..t3 against load, one core; each line ends at 90% of capacity"
 set logscale xy
 set xrange [8:2500]
 set yrange [2:5000]

@@ -1,5 +1,6 @@
 """Two network namespaces joined by a veth pair: the server's, and the players'. frame.h repeats the addresses."""
 
+import json
 import os
 import subprocess
 from collections.abc import Iterator
@@ -38,6 +39,11 @@ class Host:
 class Network:
     server: Host
     players: Host
+
+    def ring_drops(self) -> int:
+        """Requests that found the server's receive ring full. A veth counts them on the sending side."""
+        link = subprocess.check_output(["ip", "-n", self.players.name, "-j", "-s", "link", "show", self.players.name])
+        return int(json.loads(link)[0]["stats64"]["tx"]["dropped"])
 
 
 def configure(host: Host, address: str, peer: str, peer_mac: str) -> None:

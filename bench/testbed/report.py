@@ -63,12 +63,17 @@ def stamps(table: Rows) -> Table:
         ]
 
 
+def by_rate(rows: list[Row]) -> list[list[Row]]:
+    return [[row for row in rows if row["rate"] == rate] for rate in sorted({row["rate"] for row in rows})]
+
+
 def curve(table: Rows) -> Table:
     yield "Server|Requests/s|Answered|Outside p50 µs|Outside p99 µs|Round trip p50 µs|Round trip p99 µs".split("|")
-    for name, rows in table.items():
-        for row in rows:
-            delays = (row[f"{part}_{rank}_ns"] for part in ("outside", "round_trip") for rank in ("p50", "p99"))
-            yield [name, f"{row['rate']:,.0f}", f"{share(row, 'answered', 'sent'):.2%}", *map(microseconds, delays)]
+    keys = [f"{part}_{rank}_ns" for part in ("outside", "round_trip") for rank in ("p50", "p99")]
+    for name, all_rows in table.items():
+        for rows in by_rate(all_rows):
+            delays = (microseconds(middle(rows, key)) for key in keys)
+            yield [name, f"{middle(rows, 'rate'):,.0f}", f"{overall(rows, 'answered', 'sent'):.2%}", *delays]
 
 
 def memory(table: Rows) -> Table:
@@ -86,7 +91,7 @@ def memory(table: Rows) -> Table:
 
 
 def overload(table: Rows) -> Table:
-    yield "Server|Offered/s|Answered/s|Of capacity|Kernel drops|Ring drops|Uncounted|Answered next".split("|")
+    yield "Server|Offered/s|Answered/s|Of capacity|Kernel drops|Ring drops|Uncounted|Prompt after".split("|")
     for name, (row,) in table.items():
         sent = sum(step["sent"] + step["probes"] for step in (row, row["after"]))
         counted = sum(row.get(key, 0) for key in ("server_answered", "rejected", "kernel_drops", "ring_drops"))
@@ -96,7 +101,7 @@ def overload(table: Rows) -> Table:
             f"{row['answered'] / row['seconds'] / row['capacity']:.0%}",
             *(total([row], key) for key in ("kernel_drops", "ring_drops")),
             f"{sent - counted:,}" if "server_answered" in row else "",
-            f"{share(row['after'], 'answered', 'sent'):.2%}",
+            f"{(1 - share(row['after'], 'probes_answered', 'probes')) * row['after']['seconds'] * 1000:.0f} ms",
         ]
 
 
@@ -136,8 +141,8 @@ def plot(table: Rows, output: Path) -> None:
     """Draws the curve trial's rows."""
     columns = ("rate", "outside_p50_ns", "outside_p99_ns")
     data = "\n\n\n".join(
-        f'"{name}"\n' + "\n".join(" ".join(str(row[key] / 1000) for key in columns) for row in rows)
-        for name, rows in table.items()
+        f'"{name}"\n' + "\n".join(" ".join(str(middle(rows, key) / 1000) for key in columns) for rows in by_rate(every))
+        for name, every in table.items()
     )
     script = f"$rows << END\n{data}\nEND\nservers = {len(table)}\n{Path(__file__).with_name('latency.gnuplot').read_text()}"
     output.write_bytes(subprocess.run(["gnuplot"], input=script.encode(), check=True, stdout=subprocess.PIPE).stdout)

@@ -24,7 +24,7 @@ def share(step: Step, part: str, whole: str) -> float:
 
 def kept_up(step: Step) -> bool:
     """Whether the generator sent what it was asked to."""
-    return step["sent"] >= 0.99 * step["rate"] * step["seconds"]
+    return step["sent"] >= 0.99 * step["rate"] * (step["seconds"] - step["stalled_ns"] / 1e9)
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,8 @@ def session(network: Network, contender: Contender, sources: int = SOURCES, core
         players = network.players
         requests = ["ntp" if contender.requests == "ntp" else "native", sources]
         key = [server.folder / "key"] if contender.requests == "signed" else []
-        words = players.command(PROGRAMS / "testbed_generator", players.name, *requests, *key)
+        # At idle priority it draws stray tasks to its own core, and away from the server's.
+        words = players.command("chrt", "--idle", 0, PROGRAMS / "testbed_generator", players.name, *requests, *key)
         with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as generator:
             try:
                 running = Session(server, generator)

@@ -52,12 +52,11 @@ def highest_rate(running: Session, seconds: float, guess: float, stride: float) 
     while high > 1.02 * low and rate >= 1000:
         step = running.step(rate, seconds)
         if share(step, "answered", "sent") < 0.99:
-            high = min(rate, step["sent"] / seconds)
+            high = rate if kept_up(step) else step["sent"] / seconds
         else:
-            low, best = step["sent"] / seconds, step
-            if generator_bound := not kept_up(step) and high == math.inf:
+            low, best = rate, step
+            if generator_bound := not kept_up(step):
                 break
-            low = max(low, rate)
         rate = low * stride if high == math.inf else high / stride if low == 0 else math.sqrt(low * high)
         stride **= 1.5
     if not best:
@@ -86,12 +85,11 @@ def stamps(bench: Bench, contenders: list[Contender]) -> Rows:
 
 
 def curve(bench: Bench, contenders: list[Contender]) -> Rows:
+    tops = {contender.name: 0.9 * bench.capacity_of(contender) for contender in contenders}
     rows: Rows = {}
-    for contender in contenders:
-        top = 0.95 * bench.capacity_of(contender)
-        rates = [rate for rate in (10e3, 30e3, 60e3, 100e3, 150e3, 200e3, 400e3, 800e3) if rate < 0.9 * top] + [top]
-        with session(bench.network, contender) as running:
-            rows[contender.name] = [running.step(rate, bench.seconds) for rate in rates]
+    for name, running in bench.turns(contenders):
+        rates = [rate for rate in (10e3, 30e3, 60e3, 100e3, 150e3, 300e3, 600e3) if rate < 0.9 * tops[name]]
+        rows.setdefault(name, []).extend(running.step(rate, bench.seconds / 2) for rate in [*rates, tops[name]])
     return rows
 
 
@@ -118,10 +116,10 @@ def overload(bench: Bench, contenders: list[Contender]) -> Rows:
         rate = bench.capacity_of(contender)
         with session(bench.network, contender) as running:
             server = running.server
-            before = counters(server) | {"ring_drops": server.ring_drops()}
+            before = counters(server) | {"ring_drops": bench.network.ring_drops()}
             row: Row = running.step(2 * rate, 30 * bench.seconds)
             after = running.step(rate / 2, bench.seconds)
-            total = counters(server) | {"ring_drops": server.ring_drops()}
+            total = counters(server) | {"ring_drops": bench.network.ring_drops()}
             row |= {key: total[key] - before[key] for key in total}
             row |= {"capacity": rate, "after": after}
             rows[contender.name] = [row]
