@@ -2,12 +2,13 @@
 //
 //   testbed_generator INTERFACE ntp|native SOURCES [KEY_FILE]
 //
-// Each line of input, "RATE FLOOD_RATE MILLISECONDS", runs one step and prints its result as a line of JSON.
+// Each line of input, "RATE FLOOD_RATE BURST MILLISECONDS", runs one step and prints its result as a line of JSON.
 #include <fmt/format.h>
 #include <linux/if_packet.h>
 #include <netinet/in.h>
 
 #include <iostream>
+#include <numeric>
 #include <random>
 #include <vector>
 
@@ -59,6 +60,31 @@ struct alignas(64) Frame {
   }
 };
 
+// Requests from independent players: a Poisson process, in which each arrival is `burst` requests.
+class Arrivals {
+ public:
+  Arrivals(int64_t rate, int64_t burst)
+      : bursts_per_ns_(static_cast<double>(rate) / static_cast<double>(burst * kSecond)), burst_(burst) {
+    std::minstd_rand random(std::random_device{}());
+    for (double& gap : gaps_) gap = std::exponential_distribution<double>()(random);
+    const double mean = std::reduce(gaps_.begin(), gaps_.end()) / static_cast<double>(gaps_.size());
+    for (double& gap : gaps_) gap /= mean;
+  }
+
+  // How many requests have come by the latest `elapsed` that was given.
+  uint64_t within(Nanos elapsed) {
+    while (next_ < bursts_per_ns_ * static_cast<double>(elapsed)) next_ += gaps_[bursts_++ % gaps_.size()];
+    return bursts_ * burst_;
+  }
+
+ private:
+  double bursts_per_ns_;
+  int64_t burst_;
+  std::array<double, 4096> gaps_;  // Drawn beforehand, with a mean of 1.
+  double next_ = 0;
+  uint64_t bursts_ = 0;
+};
+
 Descriptor open_packet_socket(const char* interface) {
   Descriptor fd(checked(socket(AF_PACKET, SOCK_RAW, 0), "cannot open a packet socket"));
   const sockaddr_ll link = {.sll_family = AF_PACKET, .sll_ifindex = interface_index(interface)};
@@ -70,7 +96,7 @@ Descriptor open_packet_socket(const char* interface) {
   return fd;
 }
 
-// Sends prepared frames in turn, evenly spaced.
+// Sends prepared frames in turn.
 class Stream {
  public:
   Stream(const char* interface, const Crowd& crowd, uint32_t first_ip, size_t sources) {
@@ -157,19 +183,19 @@ class Generator {
         players_(interface, crowd, kFirstPlayerIp, sources),
         flooder_(interface, crowd, kFlooderIp, 1) {}
 
-  void step(int64_t rate, int64_t flood_rate, Nanos duration) {
+  void step(int64_t rate, int64_t flood_rate, int64_t burst, Nanos duration) {
     Prober prober(crowd_);
+    Arrivals players(rate, burst), flood(flood_rate, burst);
     const ReplyCounts before = counter_.counts();
     uint64_t sent = 0, flood_sent = 0;
     const HostTime start = now();
-    Nanos stalled = 0;
-    for (Nanos elapsed = 0, before_turn = 0; elapsed < duration; elapsed = now() - start) {
+    for (Nanos elapsed = 0, before_turn = 0, stalled = 0; elapsed < duration; elapsed = now() - start) {
       // While another program has this core the schedule stands still, or the server would be blamed for the burst.
       if (elapsed - before_turn > kLongestTurn) stalled += elapsed - before_turn;
       before_turn = elapsed;
       prober.poll(start + elapsed);
-      sent += players_.send(rate * (elapsed - stalled) / kSecond - sent);
-      flood_sent += flooder_.send(flood_rate * (elapsed - stalled) / kSecond - flood_sent);
+      sent += players_.send(players.within(elapsed - stalled) - sent);
+      flood_sent += flooder_.send(flood.within(elapsed - stalled) - flood_sent);
     }
     usleep(kPatience / kMicrosecond);
     const ReplyCounts after = counter_.counts();
@@ -177,11 +203,11 @@ class Generator {
     const LoadTally& probes = prober.tally();
     fmt::print(R"({{"sent":{},"answered":{},"flood_sent":{},"flood_answered":{},"probes":{},"probes_answered":{},)"
                R"("probes_wrong":{},"outside_p50_ns":{},"outside_p99_ns":{},"round_trip_p50_ns":{},)"
-               R"("round_trip_p99_ns":{},"stalled_ns":{}}})"
+               R"("round_trip_p99_ns":{},"due":{}}})"
                "\n",
                sent, after.players - before.players, flood_sent, after.flooder - before.flooder, probes.sent,
                probes.answered, probes.wrong(), probes.outside.percentile(0.5), probes.outside.percentile(0.99),
-               probes.round_trip.percentile(0.5), probes.round_trip.percentile(0.99), stalled);
+               probes.round_trip.percentile(0.5), probes.round_trip.percentile(0.99), players.within(0));
     std::fflush(stdout);
   }
 
@@ -200,8 +226,9 @@ int main(int argc, char** argv) try {
   Crowd crowd = {.clients = 1, .ntp = std::string_view(argv[2]) == "ntp"};
   if (argc > 4) crowd.key = read_key_file(argv[4]).keys[0].issuer(Signer::player);
   testbed::Generator generator(argv[1], crowd, parse_integer(argv[3], 1, 1 << 22));
-  for (int64_t rate = 0, flood_rate = 0, milliseconds = 0; std::cin >> rate >> flood_rate >> milliseconds;) {
-    generator.step(rate, flood_rate, milliseconds * kMillisecond);
+  for (int64_t rate = 0, flood_rate = 0, burst = 0, milliseconds = 0;
+       std::cin >> rate >> flood_rate >> burst >> milliseconds;) {
+    generator.step(rate, flood_rate, burst, milliseconds * kMillisecond);
   }
 } catch (const std::exception& error) {
   fmt::print(stderr, "testbed_generator: {}\n", error.what());

@@ -24,7 +24,7 @@ def share(step: Step, part: str, whole: str) -> float:
 
 def kept_up(step: Step) -> bool:
     """Whether the generator sent what it was asked to."""
-    return step["sent"] >= 0.99 * step["rate"] * (step["seconds"] - step["stalled_ns"] / 1e9)
+    return step["sent"] >= 0.99 * step["due"]
 
 
 @dataclass(frozen=True)
@@ -32,10 +32,10 @@ class Session:
     server: Server
     generator: "subprocess.Popen[str]"
 
-    def offer(self, rate: float, seconds: float, flood_rate: float = 0) -> Step:
+    def offer(self, rate: float, seconds: float, flood_rate: float = 0, burst: int = 1) -> Step:
         assert self.generator.stdin and self.generator.stdout
         cpu_before = self.server.cpu_ns()
-        print(round(rate), round(flood_rate), round(seconds * 1000), file=self.generator.stdin, flush=True)
+        print(round(rate), round(flood_rate), burst, round(seconds * 1000), file=self.generator.stdin, flush=True)
         line = self.generator.stdout.readline()
         self.server.check_running()
         if not line:
@@ -45,9 +45,9 @@ class Session:
             raise SystemExit(f"{self.server.contender.name} sent {step['probes_wrong']} wrong replies")
         return step
 
-    def step(self, rate: float, seconds: float, flood_rate: float = 0) -> Step:
+    def step(self, rate: float, seconds: float, flood_rate: float = 0, burst: int = 1) -> Step:
         """Offers a load, and shows the outcome as progress."""
-        step = self.offer(rate, seconds, flood_rate)
+        step = self.offer(rate, seconds, flood_rate, burst)
         print(
             f"{self.server.contender.name:<16} sent {step['sent'] / seconds:>9,.0f}/s"
             f"  answered {share(step, 'answered', 'sent'):7.2%}"
