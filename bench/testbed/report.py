@@ -63,6 +63,10 @@ def stamps(table: Rows) -> Table:
         ]
 
 
+def bursts(table: Rows) -> Table:
+    return stamps(table)
+
+
 def by_rate(rows: list[Row]) -> list[list[Row]]:
     return [[row for row in rows if row["rate"] == rate] for rate in sorted({row["rate"] for row in rows})]
 
@@ -127,7 +131,7 @@ def reactors(table: Rows) -> Table:
 
 
 TABLES: dict[str, Callable[[Rows], Table]] = {
-    table.__name__: table for table in (capacity, stamps, curve, memory, overload, flood, reactors)
+    table.__name__: table for table in (capacity, stamps, bursts, curve, memory, overload, flood, reactors)
 }
 
 

@@ -77,11 +77,16 @@ def capacity(bench: Bench, contenders: list[Contender]) -> Rows:
     return rows
 
 
-def stamps(bench: Bench, contenders: list[Contender]) -> Rows:
+def stamps(bench: Bench, contenders: list[Contender], burst: int = 1) -> Rows:
     rows: Rows = {}
     for name, running in bench.turns(contenders):
-        rows.setdefault(name, []).append(running.step(bench.rate, 2 * bench.seconds))
+        rows.setdefault(name, []).append(running.step(bench.rate, 2 * bench.seconds, burst=burst))
     return rows
+
+
+def bursts(bench: Bench, contenders: list[Contender]) -> Rows:
+    """The same load in bursts, as from a network card that holds interrupts back."""
+    return stamps(bench, contenders, burst=32)
 
 
 def curve(bench: Bench, contenders: list[Contender]) -> Rows:
@@ -176,6 +181,7 @@ TRIALS = {
         " xdp-ntp xdp-native xdp-signed xdp-echo",
     ),
     "stamps": Trial(stamps, "chrony uring-ntp uring-native mmsg-ntp xdp-ntp xdp-native"),
+    "bursts": Trial(bursts, "chrony uring-ntp xdp-ntp"),
     "curve": Trial(curve, "chrony uring-ntp mmsg-ntp xdp-ntp"),
     "memory": Trial(memory, "uring-native xdp-native"),
     "overload": Trial(overload, "uring-native xdp-native"),
