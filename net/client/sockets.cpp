@@ -122,6 +122,13 @@ HostTime local_now() {
   timespec now{};
   clock_gettime(CLOCK_MONOTONIC_RAW, &now);
   return HostTime(now.tv_sec * kSecond + now.tv_nsec);
+#elif defined(_WIN32)
+  // Not steady_clock: in MinGW's win32 thread model, that is the wall clock.
+  LARGE_INTEGER count, per_second;
+  QueryPerformanceCounter(&count);
+  QueryPerformanceFrequency(&per_second);
+  const auto [seconds, rest] = std::lldiv(count.QuadPart, per_second.QuadPart);
+  return HostTime(seconds * kSecond + rest * kSecond / per_second.QuadPart);
 #else
   return HostTime(read_clock<std::chrono::steady_clock>());
 #endif

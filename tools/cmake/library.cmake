@@ -19,6 +19,12 @@ foreach(library shardclock_shared shardclock_static)
   target_include_directories(${library} INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/engine/sdk/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 endforeach()
+if(MINGW) # One file, shardclock.dll, that needs nothing of MinGW's beside it.
+  set_target_properties(shardclock_shared PROPERTIES PREFIX "")
+  target_link_options(shardclock_shared PRIVATE -static)
+elseif(MSVC) # The DLL's import library takes the plain name.
+  set_target_properties(shardclock_static PROPERTIES OUTPUT_NAME shardclock_static)
+endif()
 add_library(shardclock::shardclock ALIAS shardclock_shared)
 add_library(shardclock::static ALIAS shardclock_static)
 
