@@ -1,0 +1,6 @@
+if(NOT SHARDCLOCK_SERVER)
+  return()
+endif()
+add_library(c_loops MODULE c_loops.cpp)
+shardclock_compile_settings(c_loops)
+target_link_libraries(c_loops PRIVATE shardclock_shared)

@@ -1,0 +1,46 @@
+// What the client and the reader share. Structs and enumerations mirror those of the C headers.
+using System.Runtime.InteropServices;
+
+namespace Shardclock
+{
+    /// <summary>Times and durations are signed 64-bit nanoseconds.</summary>
+    public static class ShardTime
+    {
+        /// <summary>What a read gives while there is no time to hand out.</summary>
+        public const long None = long.MinValue;
+        // No digit separators here or anywhere: Mono's compiler reads such numbers wrongly.
+        public const long Millisecond = 1000 * 1000;
+        public const long Second = 1000 * Millisecond;
+    }
+
+    public enum State
+    {
+        Unsynced,
+        Synced,
+        /// <summary>Time goes on without its source, and the bound widens.</summary>
+        Holdover,
+    }
+
+    /// <summary>So many ticks in every so many seconds. Tick 0 begins at shard time 0.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public readonly struct TickRate
+    {
+        public readonly uint Ticks;
+        public readonly uint Seconds;
+
+        public TickRate(uint ticks, uint seconds = 1)
+        {
+            Ticks = ticks;
+            Seconds = seconds;
+        }
+
+        /// <summary>The tick in progress. ShardTime.None for no time or an invalid rate.</summary>
+        public long TickAt(long shardNs) => Native.shardclock_tick_at(this, shardNs);
+
+        /// <summary>The first nanosecond of a tick. ShardTime.None for no tick or an invalid rate.</summary>
+        public long TimeOf(long tick) => Native.shardclock_tick_time(this, tick);
+
+        /// <summary>How far a time is into its tick, from 0 up to but not including 1.</summary>
+        public double PhaseAt(long shardNs) => Native.shardclock_tick_phase(this, shardNs);
+    }
+}

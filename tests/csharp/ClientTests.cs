@@ -1,0 +1,170 @@
+using System;
+using System.IO;
+using System.Net;
+using System.Net.Sockets;
+using System.Runtime.InteropServices;
+using Shardclock;
+using static Check;
+
+static class ClientTests
+{
+    public static void StructsHaveTheSizesOfTheCHeaders()
+    {
+        Equal(56, Marshal.SizeOf<ClientConfig>());
+        Equal(104, Marshal.SizeOf<ClientReading>());
+        Equal(64, Marshal.SizeOf<ServerStatus>());
+        Equal(72, Marshal.SizeOf<Reading>());
+    }
+
+    public static void EnumerationsHaveTheLibrarysNamesAndNoFewer()
+    {
+        SameNames<Outcome>(shardclock_outcome_name);
+        SameNames<StepCause>(shardclock_step_cause_name);
+        SameNames<Standing>(shardclock_standing_name);
+    }
+
+    public static void BeforeTheFirstReplyThereIsNoTime()
+    {
+        using (var client = new Client())
+        {
+            Equal(ShardTime.None, client.Time(0));
+            Equal(State.Unsynced, client.Read(0).State);
+            Equal(ShardTime.None, client.Read(0).TickRate.TickAt(client.Time(0)));
+        }
+    }
+
+    public static void TheBoundHoldsTheTimeOfARealServer()
+    {
+        using (var reader = new Reader())
+        using (UdpSync sync = Synced())
+        {
+            Reading before = reader.Read();
+            ClientReading now = sync.Read();
+            Ordered(before.ShardNs, now.LatestNs);
+            Ordered(now.EarliestNs, reader.Now());
+            Ordered(now.EarliestNs, now.ShardNs, sync.Now());
+            Equal(State.Synced, now.State);
+            Equal(before.Timeline, now.Timeline);
+            Equal(new TickRate(64), now.TickRate);
+            Equal(now.TickRate.TickAt(now.ShardNs), now.Tick);
+            Equal(now.TickRate.PhaseAt(now.ShardNs), now.TickPhase);
+
+            ServerStatus status = sync.Client.Server(0);
+            Equal(Standing.Agreed, status.Standing);
+            Equal(before.Timeline, status.Timeline);
+            Equal(now.RttNs, status.RttNs);
+            Equal(sync.Client.Count(Outcome.Accepted), status.Accepted);
+        }
+    }
+
+    public static void AGameCanCarryThePingsItself()
+    {
+        string[] address = Server.Split(':');
+        var packet = new byte[1500];
+        using (var client = new Client())
+        using (var socket = new Socket(SocketType.Dgram, ProtocolType.Udp) { ReceiveTimeout = 60000 })
+        {
+            socket.Connect(IPAddress.Parse(address[0]), int.Parse(address[1]));
+            client.SetSession(Session);
+            long sent = UdpSync.LocalNow();
+            Equal(0, client.Poll(sent, packet));
+            Equal(-1, client.Poll(sent, packet));
+            Ordered(sent + 1, client.NextPoll);
+            socket.Send(packet, Client.PacketSize, SocketFlags.None);
+            int size = socket.Receive(packet);
+            Equal(Outcome.Accepted, client.Receive(packet.AsSpan(0, size), UdpSync.LocalNow()));
+            Equal(Outcome.Duplicate, client.Receive(packet.AsSpan(0, size), UdpSync.LocalNow()));
+            Equal(Outcome.Malformed, client.Receive(ReadOnlySpan<byte>.Empty, UdpSync.LocalNow()));
+        }
+    }
+
+    public static void AHintGivesATimeAndTheFirstReplyReplacesItInAStep()
+    {
+        using (var sync = new UdpSync(Server))
+        {
+            sync.Client.SetSession(Session);
+            sync.Client.Hint(86400 * ShardTime.Second, new TickRate(64), UdpSync.LocalNow());
+            Equal(ClientFlags.Hinted, sync.Read().Flags);
+            Ordered(86400 * ShardTime.Second, sync.Now());
+            sync.Update(Patience);
+            ClientReading now = sync.Read();
+            Equal(1u, now.Steps);
+            Equal(StepCause.HintReplaced, now.StepCause);
+            That(now.StepNs < 0, "the step was backwards");
+        }
+    }
+
+    public static void AFrameMakesNoGarbage()
+    {
+        var packet = new byte[Client.PacketSize];
+        long local = 0;
+        using (UdpSync sync = Synced())
+        using (var client = new Client())
+        {
+            MakesNoGarbage(() =>
+            {
+                sync.Update();
+                sync.Read().TickRate.TickAt(sync.Now());
+                sync.Client.Server(0);
+                client.Poll(local += ShardTime.Second, packet);
+                client.Receive(packet, local);
+            });
+        }
+    }
+
+    public static void BadInputIsRefusedWithItsCause()
+    {
+        That(Throws<IOException>(() => new UdpSync("127.0.0.1:http")).Contains("127.0.0.1:http"), "it is named");
+        That(Throws<IOException>(() => new UdpSync()).Contains("from 1 to 16"), "the range is given");
+        Throws<ArgumentNullException>(() => new UdpSync(Server, null));
+        Throws<ArgumentException>(() => new UdpSync(Server + "\0x"));
+        Throws<ArgumentOutOfRangeException>(() => new Client(new ClientConfig { Servers = 17 }));
+        using (var client = new Client())
+        {
+            Throws<ArgumentException>(() => client.Poll(0, new byte[Client.PacketSize - 1]));
+            Throws<ArgumentException>(() => client.SetSession("no session"));
+            Throws<ArgumentException>(() => client.Hint(0, new TickRate(0), 0));
+            Throws<ArgumentOutOfRangeException>(() => client.Server(-1));
+        }
+    }
+
+    public static void UseAfterDisposalThrows()
+    {
+        var sync = new UdpSync(Server);
+        sync.Dispose();
+        sync.Dispose();
+        Throws<ObjectDisposedException>(() => sync.Update());
+        Throws<ObjectDisposedException>(() => sync.Now());
+        Throws<ObjectDisposedException>(() => sync.Client.Resync());
+    }
+
+    public static void SocketsAreClosedByDisposalOrElseByTheCollector()
+    {
+        Func<int> open = () => Directory.GetFileSystemEntries("/proc/self/fd").Length;
+        RunAndCollect(() => open());
+        int before = open();
+        new UdpSync(Server).Dispose();
+        Ordered(open(), before);
+        RunAndCollect(() => { for (int i = 0; i < 100; ++i) new UdpSync(Server); });
+        Ordered(open(), before + 10); // Mono scans stacks conservatively, so it may keep a few.
+    }
+
+    public static void TheInnerClientKeepsItsOwnerAlive()
+    {
+        Client client = null;
+        RunAndCollect(() => client = Synced().Client);
+        That(client.Time(UdpSync.LocalNow()) > 0, "it still has the time");
+    }
+
+    static void SameNames<T>(Func<int, IntPtr> nameOf)
+    {
+        string[] names = Enum.GetNames(typeof(T));
+        Func<int, string> name = index => Marshal.PtrToStringAnsi(nameOf(index)).Replace("_", "");
+        for (int i = 0; i < names.Length; ++i) That(names[i].ToLower().EndsWith(name(i)), $"{names[i]} is {name(i)}");
+        Equal("unknown", name(names.Length));
+    }
+
+    [DllImport("shardclock")] static extern IntPtr shardclock_outcome_name(int outcome);
+    [DllImport("shardclock")] static extern IntPtr shardclock_step_cause_name(int cause);
+    [DllImport("shardclock")] static extern IntPtr shardclock_standing_name(int standing);
+}
