@@ -34,7 +34,7 @@ endfunction()
 # Without SOURCES it takes every .cpp file of the folder.
 function(shardclock_module name)
   cmake_parse_arguments(arg "" "" "SOURCES;LINK" ${ARGN})
-  if(NOT SHARDCLOCK_SERVER)
+  if(NOT build_modules)
     return()
   endif()
   if(NOT arg_SOURCES)

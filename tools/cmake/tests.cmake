@@ -1,5 +1,8 @@
-find_package(GTest REQUIRED)
+if(NOT TARGET GTest::gtest)
+  find_package(GTest REQUIRED)
+endif()
 include(GoogleTest)
+add_custom_target(engine_suites)
 
 # A suite from every .cpp file of the folder: shardclock_tests(name [LABEL label] [LINK targets]) makes <name>_tests.
 # Labels: `engine` (the default) touches nothing outside its process, `system` uses real sockets and processes,
@@ -12,12 +15,19 @@ function(shardclock_tests name)
   if(NOT SHARDCLOCK_SERVER AND NOT arg_LABEL STREQUAL "engine")
     return()
   endif()
+  foreach(library IN LISTS arg_LINK)
+    if(NOT SHARDCLOCK_SERVER AND NOT TARGET ${library})
+      return()
+    endif()
+  endforeach()
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${name}_tests ${sources})
   target_include_directories(${name}_tests PRIVATE ${PROJECT_SOURCE_DIR})
   target_compile_options(${name}_tests PRIVATE -Og) # Tests take longer to compile than to run.
   target_link_libraries(${name}_tests PRIVATE ${arg_LINK} shardclock_static GTest::gmock GTest::gtest_main)
-  if(NOT arg_LABEL STREQUAL "engine")
+  if(arg_LABEL STREQUAL "engine")
+    add_dependencies(engine_suites ${name}_tests)
+  else()
     target_link_libraries(${name}_tests PRIVATE shardclock_test_support)
   endif()
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60

@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# The client library for Windows, built with MinGW and run under Wine.
+set -euo pipefail
+# shellcheck source=tests/ports/common.sh
+source "$(dirname "$0")/../ports/common.sh"
+
+cross_build windows sync_tests transcript game static_game
+bin=$root/build/windows/bin
+# No Mono or Gecko to download, and no menu entries.
+export WINEPREFIX=$root/build/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe='
+quietly wineboot --init
+
+wine "$bin/sync_tests.exe" --gtest_brief=1
+start_server
+expect_sync wine "$bin/game.exe"
+expect_sync wine "$bin/static_game.exe"
+expect_same_time wine "$bin/transcript.exe"
+wineserver --wait
