@@ -57,7 +57,7 @@ HostNetwork read_host_network() {
 
 // The list includes IPv6 addresses that are still tentative, or that another host turned out to have.
 bool can_bind(const Address& address) {
-  const Descriptor probe(socket(address.any.sa_family, SOCK_DGRAM | SOCK_CLOEXEC, 0));
+  const Descriptor probe(checked(socket(address.any.sa_family, SOCK_DGRAM | SOCK_CLOEXEC, 0), "cannot open a socket"));
   return bind(probe.get(), &address.any, address.size()) == 0;
 }
 

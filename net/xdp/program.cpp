@@ -106,14 +106,14 @@ void Program::detach() {
 
 void Program::serve(const Endpoints& endpoints) {
   const int map = map_fd("endpoints");
-  for (const auto& [endpoint, binding] : endpoints_) {
-    if (!endpoints.contains(endpoint)) checked(bpf_map_delete_elem(map, &endpoint), "cannot take an address from XDP");
-  }
+  std::erase_if(endpoints_, [&](const auto& served) {
+    return !endpoints.contains(served.first) && bpf_map_delete_elem(map, &served.first) == 0;
+  });
   for (const auto& [endpoint, binding] : endpoints) {
     if (const auto old = endpoints_.find(endpoint); old != endpoints_.end() && old->second == binding) continue;
     checked(bpf_map_update_elem(map, &endpoint, &binding, BPF_ANY), "cannot give an address to XDP");
+    endpoints_[endpoint] = binding;
   }
-  endpoints_ = endpoints;
 }
 
 uint64_t Program::count(Verdict verdict) const {

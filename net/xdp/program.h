@@ -26,9 +26,9 @@ class Program {
   Board& board() { return *board_; }
   // The sum over all cores.
   uint64_t count(Verdict verdict) const;
-  int fd() const;
 
  private:
+  int fd() const;
   int map_fd(const char* name) const;
 
   size_t core_count_;

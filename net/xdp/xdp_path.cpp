@@ -11,6 +11,7 @@ namespace {
 
 // A young anchor has had little time to go wrong, but waking costs CPU time, which an idle server should not spend.
 constexpr Nanos kBusyPeriod = kMillisecond, kIdlePeriod = 5 * kMillisecond, kIdleAfter = 100 * kMillisecond;
+constexpr uint64_t kHopelessSamples = 200;
 static_assert(2 * kIdlePeriod <= xdp::Anchor::kLife);
 
 // If anchors lapsed under a flood, the flood would fall on the reactors. So the thread takes the lowest real-time
@@ -44,6 +45,8 @@ XdpPath::XdpPath(const std::string& interface, std::vector<Address> listening, c
                                                  interface));
   }
   program_.serve(endpoints);
+  // What the segment holds now may be an earlier daemon's.
+  program_.board().withdraw_before(context.clock.sequence() + 1);
   // The meter needs three samples, and the first request should find an anchor.
   for (int sample = 0; sample < 3; ++sample) {
     usleep(kBusyPeriod / kMicrosecond);
@@ -86,7 +89,13 @@ void XdpPath::post_orders() {
   const uint64_t sequence = context_.clock.sequence();
   const Publication publication = context_.clock.publication();
   const std::optional<xdp::ClockPair> now = xdp::read_clock_pair(context_.clock.host());
-  if (!now) return;
+  if (!now) {
+    if (++missed_samples_ == kHopelessSamples) {
+      spdlog::warn("the host's clocks are too slow to read for XDP, so the reactors answer; see `shardclock doctor`");
+    }
+    return;
+  }
+  if (missed_samples_ < kHopelessSamples) missed_samples_ = 0;
   const std::optional<Rate> rate = meter_.observe(*now);
   program_.board().post(
       {rate ? xdp::make_anchor(publication, *now, *rate) : xdp::Anchor{}, policy_.refresh(), sequence});
@@ -107,12 +116,19 @@ void XdpPath::keep_orders_fresh(const StopSignal& stop) {
 }
 
 void XdpPath::follow_addresses(const StopSignal& stop) {
-  while (interface_.exists()) {
-    interface_.wait_for_change(stop.fd());
-    if (stop.raised()) return;
-    program_.serve(interface_.endpoints(listening_));
+  for (bool up_to_date = true; !stop.raised();) {
+    up_to_date ? interface_.wait_for_change(stop.fd()) : void(stop.wait(kSecond));
+    try {
+      program_.serve(interface_.endpoints(listening_));
+      up_to_date = true;
+      if (interface_.exists()) continue;
+      return spdlog::warn("{} is gone, and XDP with it; the reactors answer until a restart", interface_.name());
+    } catch (const SystemError& error) {
+      // A passing lack of descriptors or memory must not end the daemon, nor leave it answering for a lost address.
+      program_.serve({});
+      if (std::exchange(up_to_date, false)) spdlog::warn("XDP leaves all to the reactors for now: {}", error.what());
+    }
   }
-  spdlog::warn("{} is gone, and XDP with it; the reactors answer until the daemon is restarted", interface_.name());
 }
 
 bool XdpPath::collect_counts() {

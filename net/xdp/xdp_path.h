@@ -9,7 +9,8 @@ namespace shardclock {
 
 class XdpPath {
  public:
-  // `listening` is as bound. Throws SystemError, with the cause and the remedy.
+  // It answers from the next publication on. `listening` is as bound.
+  // Throws SystemError, with the cause and the remedy.
   XdpPath(const std::string& interface, std::vector<Address> listening, const ServingContext& context);
   ~XdpPath();
 
@@ -29,6 +30,7 @@ class XdpPath {
   const xdp::Interface interface_;
   xdp::Program program_;
   xdp::RateMeter meter_;
+  uint64_t missed_samples_ = 0;  // In a row.
   SeqlockCache<Policy> policy_;
   CounterRow& counters_;
   std::optional<Worker> orders_thread_;

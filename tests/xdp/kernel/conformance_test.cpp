@@ -120,7 +120,7 @@ class Conformance : public NetworkTest {
 
 TEST_F(Conformance, EveryPathGivesTheSameVerdictsAndBytes) {
   const TempDir home;
-  const ClusterKeys keys = {random_key(1)};
+  const ClusterKeys keys = {{1, {2, 3}}};
   create_key_file(home / "key", keys);
   const Words common = {"--key-file", home / "key", "--rate-limit", "off"};
   // Frames keep their order only while one core sends them, and the markers rely on that order.

@@ -49,7 +49,7 @@ class XdpServe : public NetworkTest {
     }));
   }
 
-  // A pause lets the last anchor run out, so the first request that stays unanswered ends the wait.
+  // Asks until a request stays unanswered.
   bool falls_silent(const Packet& request) {
     return eventually([&] {
       send(request.frame());
@@ -80,6 +80,24 @@ TEST_F(XdpServe, TaggedFramesAreAnswered) {
     request.vlan = 5;
     EXPECT_TRUE(xdp_answers(request));
   }
+}
+
+TEST_F(XdpServe, AVlansAddressIsAnsweredOnlyWithItsTag) {
+  try {
+    on_server("ip link add link s0 name s0.5 up type vlan id 5");
+  } catch (const std::runtime_error& error) {
+    GTEST_SKIP() << "the kernel has no VLAN devices: " << error.what();
+  }
+  on_server("ip address add 10.5.0.1/24 dev s0.5");
+  serve(kXdp);
+  Packet request = ping();
+  request.to.ip = ip("10.5.0.1");
+  send(request.frame());
+  EXPECT_TRUE(receive());
+  EXPECT_TRUE(eventually([&] { return daemon().stats().total.answered() == 1; }));
+  EXPECT_EQ(xdp_tally().answered(), 0);
+  request.vlan = 5;
+  EXPECT_TRUE(xdp_answers(request));
 }
 
 TEST_F(XdpServe, APausedDaemonStopsAnsweringUntilItGoesOn) {
