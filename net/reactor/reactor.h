@@ -15,6 +15,8 @@ struct ServingContext {
   ClockReader clock;
   const Seqlock<Policy>& policy;
   CountersSegment& counters;
+  // The keeper calls this just before it publishes, for the sake of whoever holds a copy of the clock.
+  std::function<void(const Publication&)> before_publishing = [](const Publication&) {};
 };
 
 class Reactor {

@@ -35,7 +35,9 @@ Server::Server(const Settings& settings)
       clock_(own_segment<ClockSegment>(run_dir_)),
       counters_(own_segment<CountersSegment>(run_dir_)),
       limiter_seed_(random_word()),
-      context_{ClockReader(clock_->clock), policy_, *counters_} {
+      context_{ClockReader(clock_->clock), policy_, *counters_, [this](const Publication& next) {
+                 if (xdp_) xdp_->before_publishing(next);
+               }} {
   set_policy(settings.policy);
   const std::vector<int> cores = choose_cores(settings.cores);
   std::vector<std::vector<Listener>> listeners = open_listeners(choose_addresses(settings.listen), cores.size());
@@ -43,9 +45,9 @@ Server::Server(const Settings& settings)
 
   const Publication live = checked_publication(*clock_, run_dir_.path() / ClockSegment::kName);
   counters_->restart(context_.clock.host().now(), getpid());
+  if (!settings.xdp_interface.empty()) xdp_.emplace(settings.xdp_interface, addresses_, context_);
   timekeeper_.emplace(settings, state_dir_, *clock_, live, context_, addresses_);
   start_reactors(cores, settings.io, std::move(listeners));
-  if (!settings.xdp_interface.empty()) xdp_.emplace(settings.xdp_interface, addresses_, context_);
 
   std::vector<std::string> names;
   for (const Address& address : addresses_) names.push_back(address.text());

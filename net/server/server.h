@@ -34,10 +34,10 @@ class Server {
   Seqlock<Policy> policy_;
   const ServingContext context_;
   std::vector<Address> addresses_;
+  std::optional<XdpPath> xdp_;  // Before the keeper, which calls it.
   std::optional<Timekeeper> timekeeper_;
   std::list<Reactor> reactors_;
   std::optional<Worker> drop_collector_;
-  std::optional<XdpPath> xdp_;
 };
 
 }  // namespace shardclock
