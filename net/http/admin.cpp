@@ -1,0 +1,47 @@
+#include "net/http/admin.h"
+
+#include <spdlog/spdlog.h>
+
+#include "engine/text/units.h"
+#include "net/http/metrics.h"
+#include "net/http/reactor_cores.h"
+
+namespace shardclock {
+
+Admin::Admin(const AdminSettings& settings, const ServingContext& context, const Gateway* gateway,
+             const HttpLimits& limits)
+    : context_(context), gateway_(gateway) {
+  if (!settings.enabled) return;
+  const Address listen = settings.listen.value_or(Address::parse("127.0.0.1", AdminSettings::kDefaultPort));
+  try {
+    server_.emplace(HttpServer::Options{"admin", listen, limits, {}, reactor_cores(context.counters)},
+                    Site{.get = [this](std::string_view path) { return get(path); }});
+    spdlog::info("metrics and health at http://{}/", server_->address().text());
+  } catch (const SystemError& error) {
+    if (settings.listen) throw;
+    spdlog::warn("going on without metrics and health checks: {}", error.what());
+  }
+}
+
+std::optional<Address> Admin::address() const { return server_ ? std::optional(server_->address()) : std::nullopt; }
+
+Page Admin::get(std::string_view path) const {
+  const HostTime heartbeat = context_.clock.publication().decay.heartbeat;
+  const Reading now = context_.clock.read();
+  const Nanos keeper_age = now.host - heartbeat;
+  if (path == "/metrics") {
+    const Snapshot snapshot{now, keeper_age, read_stats(context_.counters),
+                            gateway_ != nullptr ? &gateway_->connections() : nullptr};
+    return {200, format_metrics(snapshot), "text/plain; version=0.0.4; charset=utf-8"};
+  }
+  if (path != "/healthz" && path != "/readyz") return {path == "/" ? 200U : 404U, "/metrics\n/healthz\n/readyz\n"};
+  if (keeper_age > Decay::kHoldoverAfter) {
+    return {503, fmt::format("the keeper has not published for {}\n", format_duration(keeper_age))};
+  }
+  if (path == "/healthz") return {200, "ok\n"};
+  // Holdover is ready: its bound is honest, and losing the root must not take every follower out of service.
+  if (now.has_time()) return {200, fmt::format("{}\n", name(now.facts.state))};
+  return {503, fmt::format("unsynced: {}\n", wording(read_stats(context_.counters).cluster.hold).meaning)};
+}
+
+}  // namespace shardclock

@@ -1,0 +1,30 @@
+// The operator's port: /metrics, /healthz and /readyz. It only reads the segments, so it can delay no other thread.
+#pragma once
+
+#include "net/http/gateway.h"
+
+namespace shardclock {
+
+class Admin {
+ public:
+  // The pause holds it to 200 requests a second.
+  static constexpr HttpLimits kLimits = {
+      .connections = 64, .request_time = 5 * kSecond, .accept_pause = 5 * kMillisecond};
+
+  // `gateway` may be null. Throws SystemError if it cannot have an address that the settings name. Several daemons may
+  // share a host, so when it cannot have the default one it only says so.
+  Admin(const AdminSettings& settings, const ServingContext& context, const Gateway* gateway,
+        const HttpLimits& limits = kLimits);
+
+  // Nothing, if it is not serving.
+  std::optional<Address> address() const;
+
+ private:
+  Page get(std::string_view path) const;
+
+  const ServingContext& context_;
+  const Gateway* const gateway_;
+  std::optional<HttpServer> server_;
+};
+
+}  // namespace shardclock

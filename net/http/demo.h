@@ -1,0 +1,22 @@
+// The demo page's files. They need emscripten to build and the server does not, so it finds them when it starts.
+#pragma once
+
+#include "net/http/http_server.h"
+
+namespace shardclock {
+
+class Demo {
+ public:
+  // share/shardclock/demo beside the program's own bin folder, in a build as in an installation.
+  static Path installed_folder();
+
+  // Reads every file now, so that no request reaches the disk.
+  explicit Demo(const Path& folder);
+
+  Page operator()(std::string_view path) const;
+
+ private:
+  std::map<std::string, Page, std::less<>> pages_;
+};
+
+}  // namespace shardclock

@@ -1,0 +1,34 @@
+#include "net/http/gateway.h"
+
+#include <spdlog/spdlog.h>
+
+#include "net/http/demo.h"
+#include "net/http/reactor_cores.h"
+
+namespace shardclock {
+
+Gateway::Gateway(const WebSocketSettings& settings, const ServingContext& context, HttpLimits limits)
+    : timeline_(context.clock), policy_(context.policy), counters_(context.counters.add_row(Transport::websocket)) {
+  const size_t wanted = limits.connections;
+  limits.connections = affordable_connections(wanted);
+  server_.emplace(HttpServer::Options{"websocket", settings.listen.value(), limits, settings.trusted_proxies,
+                                      reactor_cores(context.counters)},
+                  Site{.get = Demo(Demo::installed_folder()), .answer = [this](auto bytes, size_t size, Source source) {
+                         return answer(bytes.data(), size, source);
+                       }});
+  spdlog::info("WebSocket and the demo page at http://{}/ for up to {} connections{}", address().text(),
+               limits.connections, limits.connections < wanted ? "; raise `ulimit -Hn` or LimitNOFILE for more" : "");
+}
+
+size_t Gateway::answer(uint8_t* bytes, size_t size, Source source) {
+  static_assert(HttpLimits::kMessageBytes >= kMaxPacketSize);
+  policy_.refresh();
+  const Decision decision = decide(bytes, size, source, timeline_.now(), policy_.get(), *limiter_);
+  counters_.count(decision.verdict);
+  if (decision.verdict != Verdict::answered) return 0;
+  const ShardTime t3 = timeline_.now();
+  counters_.count_dwell(std::max<Nanos>(t3 - decision.t2, 0));
+  return finish(decision, t3, timeline_.facts(), bytes);
+}
+
+}  // namespace shardclock

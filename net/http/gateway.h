@@ -1,0 +1,34 @@
+// Answers pings over WebSocket, one packet in each binary message, and serves the demo page.
+#pragma once
+
+#include "net/http/http_server.h"
+#include "net/http/settings.h"
+#include "net/reactor/reactor.h"
+
+namespace shardclock {
+
+class Gateway {
+ public:
+  static constexpr HttpLimits kLimits = {
+      .connections = 50'000,
+      .connections_per_network = 5'000,  // Room for a carrier's NAT.
+      .idle_time = 150 * kSecond,        // A browser may wake a background tab only once a minute.
+  };
+
+  // Starts after the reactors, whose cores it avoids. `settings` must have an address. Throws SystemError.
+  Gateway(const WebSocketSettings& settings, const ServingContext& context, HttpLimits limits = kLimits);
+
+  const Address& address() const { return server_->address(); }
+  const ConnectionCounters& connections() const { return server_->counters(); }
+
+ private:
+  size_t answer(uint8_t* bytes, size_t size, Source source);
+
+  LocalTimeline<ClockReader> timeline_;
+  SeqlockCache<Policy> policy_;
+  CounterRow& counters_;
+  const std::unique_ptr<Limiter> limiter_ = std::make_unique<Limiter>();
+  std::optional<HttpServer> server_;
+};
+
+}  // namespace shardclock

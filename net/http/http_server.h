@@ -1,0 +1,63 @@
+// A small HTTP and WebSocket server on one thread of its own. A connection carries one GET or HEAD, or one WebSocket.
+// Nothing that a client does is logged: it is counted.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+
+#include "net/http/admission.h"
+
+namespace shardclock {
+
+struct Page {
+  unsigned status = 200;
+  std::string body;
+  const char* type = "text/plain; charset=utf-8";
+};
+
+struct HttpLimits {
+  static constexpr size_t kHeaderBytes = 16 * 1024;  // Browsers send all the cookies of the domain.
+  static constexpr size_t kMessageBytes = 256;
+  // In each flood_window. Reads and frames both count, so this is 500 messages, or 1,000 that arrive together.
+  static constexpr int kMostEvents = 1000;
+
+  size_t connections = 0;
+  size_t connections_per_network = SIZE_MAX;
+  Nanos request_time = 10 * kSecond;  // From accepting a connection to the end of the response.
+  Nanos idle_time = 0;                // Between two answered messages.
+  Nanos flood_window = kSecond;
+  Nanos accept_pause = 0;  // After each connection.
+};
+
+// What is served. Both are called on the server's thread.
+struct Site {
+  std::function<Page(std::string_view path)> get;
+  // Puts the reply in place of a message of `size` bytes, and returns its size, or 0 for none. Empty: no WebSocket.
+  std::function<size_t(std::span<uint8_t, HttpLimits::kMessageBytes> bytes, size_t size, Source source)> answer;
+};
+
+class HttpServer {
+ public:
+  struct Options {
+    std::string name;  // Of the thread, and of the flag that gives the address.
+    Address listen;
+    HttpLimits limits;
+    std::vector<Address> trusted_proxies;
+    std::vector<int> avoided_cores;  // Used only if the process has no others.
+  };
+
+  // On return it is serving. Throws SystemError.
+  HttpServer(const Options& options, Site site);
+  ~HttpServer();
+
+  // As bound.
+  const Address& address() const;
+  const ConnectionCounters& counters() const;
+
+ private:
+  class Acceptor;
+  std::unique_ptr<Acceptor> acceptor_;
+};
+
+}  // namespace shardclock
