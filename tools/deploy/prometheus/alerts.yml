@@ -1,0 +1,107 @@
+# Critical: gameplay is getting no time or the wrong one, or could lose it. Warning: it can wait for the morning.
+groups:
+  - name: shardclock-clock
+    rules:
+      - alert: ShardclockDown
+        expr: up{job=~"shardclock.*"} == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} does not answer. Its readers are in holdover."
+      - alert: ShardclockKeeperStalled
+        expr: shardclock_keeper_age_seconds > 2
+        for: 15s
+        labels: {severity: critical}
+        annotations:
+          summary: "The keeper on {{ $labels.instance }} has stopped publishing. Restart the daemon."
+      - alert: ShardclockUnsynced
+        expr: shardclock_state{state="unsynced"} == 1
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} hands out no time. Its /readyz says why."
+      - alert: ShardclockHoldover
+        expr: shardclock_state{state="holdover"} == 1
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has lost its root, and its bound is growing."
+      - alert: ShardclockBoundWide
+        expr: shardclock_error_bound_seconds > 0.016
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} may be more than a 60 Hz tick from its root."
+      - alert: ShardclockNotDurable
+        expr: shardclock_durable_margin_seconds < 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "A reboot of {{ $labels.instance }} could take time back. Check its state directory's disk."
+      - alert: ShardclockClockJumped
+        expr: increase(shardclock_jumps_total[10m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "The {{ $labels.clock }} clock of {{ $labels.instance }} jumped {{ $labels.direction }}."
+
+  - name: shardclock-cluster
+    rules:
+      - alert: ShardclockTimelinesDiffer
+        expr: >
+          count by (job) (count by (job, timeline) (
+            shardclock_info and on (job, instance) shardclock_state{state="unsynced"} == 0)) > 1
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "The hosts of {{ $labels.job }} serve more than one timeline."
+      - alert: ShardclockRootsDiffer
+        expr: >
+          count by (job) (count by (job, root) (
+            shardclock_root_info and on (job, instance) shardclock_state{state="synced"} == 1)) > 1
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "The hosts of {{ $labels.job }} follow more than one root."
+      - alert: ShardclockUpstreamRefused
+        expr: shardclock_upstream_refused == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} refuses {{ $labels.upstream }}. `shardclock stats` says why."
+      - alert: ShardclockEtcdFault
+        expr: shardclock_etcd{etcd!~"unused|ok"} == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "For {{ $labels.instance }} etcd is {{ $labels.etcd }}, so a lost root may not be replaced."
+
+  - name: shardclock-traffic
+    rules:
+      - alert: ShardclockDropping
+        expr: >
+          sum by (job, instance) (rate(shardclock_kernel_drops_total[5m]))
+            > 0.01 * sum by (job, instance) (rate(shardclock_answered_total[5m]))
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The kernel on {{ $labels.instance }} drops over 1% of pings. Add cores, or use --xdp."
+      - alert: ShardclockSlow
+        expr: histogram_quantile(0.99, rate(shardclock_dwell_seconds_bucket[5m])) > 0.01
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Over 1% of pings wait more than 10 ms on {{ $labels.instance }}."
+      - alert: ShardclockSessionsRefused
+        expr: >
+          sum by (job, instance) (rate(shardclock_rejected_total{reason=~"unknown_key|bad_mac|expired"}[5m]))
+            > 0.1 * sum by (job, instance) (rate(shardclock_answered_total[5m]))
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} refuses many sessions. Check the login server's key and expiry."
+      - alert: ShardclockWebSocketNearlyFull
+        expr: shardclock_websocket_connections > 0.9 * shardclock_websocket_connection_limit
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has used 90% of its WebSocket connections."

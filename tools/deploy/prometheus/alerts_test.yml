@@ -1,0 +1,206 @@
+# For `promtool test rules`. In each case host a has the fault, and host b comes as near as a sound host does.
+rule_files: [alerts.yml]
+tests:
+  - name: a restart is not an outage
+    interval: 15s
+    input_series:
+      - {series: 'up{job="shardclock",instance="a"}', values: 0x12}
+      - {series: 'up{job="shardclock",instance="b"}', values: 1x9 0 0 0}
+      - {series: 'up{job="other",instance="c"}', values: 0x12}
+    alert_rule_test:
+      - alertname: ShardclockDown
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: "shardclock", instance: "a"}
+            exp_annotations: {summary: "a does not answer. Its readers are in holdover."}
+
+  - name: a keeper stalls
+    interval: 15s
+    input_series:
+      - {series: 'shardclock_keeper_age_seconds{job="shardclock",instance="a"}', values: 0+15x12}
+      - {series: 'shardclock_keeper_age_seconds{job="shardclock",instance="b"}', values: 0.05x12}
+    alert_rule_test:
+      - alertname: ShardclockKeeperStalled
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: "shardclock", instance: "a"}
+            exp_annotations: {summary: "The keeper on a has stopped publishing. Restart the daemon."}
+
+  - name: a member may start unsynced
+    interval: 15s
+    input_series:
+      - {series: 'shardclock_state{job="shardclock",instance="a",state="unsynced"}', values: 1x12}
+      - {series: 'shardclock_state{job="shardclock",instance="b",state="unsynced"}', values: 0x10 1 1}
+    alert_rule_test:
+      - alertname: ShardclockUnsynced
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: "shardclock", instance: "a", state: "unsynced"}
+            exp_annotations: {summary: "a hands out no time. Its /readyz says why."}
+
+  - name: a failover is not a holdover
+    interval: 15s
+    input_series:
+      - {series: 'shardclock_state{job="shardclock",instance="a",state="holdover"}', values: 1x12}
+      - {series: 'shardclock_state{job="shardclock",instance="b",state="holdover"}', values: 0x11 1}
+    alert_rule_test:
+      - alertname: ShardclockHoldover
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: "shardclock", instance: "a", state: "holdover"}
+            exp_annotations: {summary: "a has lost its root, and its bound is growing."}
+
+  - name: a bound grows past a tick
+    interval: 15s
+    input_series:
+      - {series: 'shardclock_error_bound_seconds{job="shardclock",instance="a"}', values: 0+0.003x12}
+      - {series: 'shardclock_error_bound_seconds{job="shardclock",instance="b"}', values: 0.015x12}
+    alert_rule_test:
+      - alertname: ShardclockBoundWide
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: "shardclock", instance: "a"}
+            exp_annotations: {summary: "a may be more than a 60 Hz tick from its root."}
+
+  - name: the disk fills
+    interval: 15s
+    input_series:
+      - {series: 'shardclock_durable_margin_seconds{job="shardclock",instance="a"}', values: 4-15x12}
+      - {series: 'shardclock_durable_margin_seconds{job="shardclock",instance="b"}', values: 3x11 -1}
+    alert_rule_test:
+      - alertname: ShardclockNotDurable
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: "shardclock", instance: "a"}
+            exp_annotations: {summary: "A reboot of a could take time back. Check its state directory's disk."}
+
+  - name: an old jump is forgotten
+    interval: 15s
+    input_series:
+      - {series: 'shardclock_jumps_total{job="shardclock",instance="a",clock="wall",direction="forward"}', values: 0x50 1x10}
+      - {series: 'shardclock_jumps_total{job="shardclock",instance="b",clock="wall",direction="forward"}', values: 0 1x60}
+    alert_rule_test:
+      - alertname: ShardclockClockJumped
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: "shardclock", instance: "a", clock: "wall", direction: "forward"}
+            exp_annotations: {summary: "The wall clock of a jumped forward."}
+
+  - name: only a host that hands out time has a timeline that counts
+    interval: 15s
+    input_series:
+      - {series: 'shardclock_info{job="shardclock",instance="a",timeline="1"}', values: 1x12}
+      - {series: 'shardclock_info{job="shardclock",instance="b",timeline="2"}', values: 1x12}
+      - {series: 'shardclock_state{job="shardclock",instance="a",state="unsynced"}', values: 0x12}
+      - {series: 'shardclock_state{job="shardclock",instance="b",state="unsynced"}', values: 0x12}
+      - {series: 'shardclock_info{job="shardclock-eu",instance="a",timeline="1"}', values: 1x12}
+      - {series: 'shardclock_info{job="shardclock-eu",instance="b",timeline="2"}', values: 1x12}
+      - {series: 'shardclock_state{job="shardclock-eu",instance="a",state="unsynced"}', values: 0x12}
+      - {series: 'shardclock_state{job="shardclock-eu",instance="b",state="unsynced"}', values: 1x12}
+    alert_rule_test:
+      - alertname: ShardclockTimelinesDiffer
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: "shardclock"}
+            exp_annotations: {summary: "The hosts of shardclock serve more than one timeline."}
+
+  - name: only a synced host has a root that counts
+    interval: 15s
+    input_series:
+      - {series: 'shardclock_root_info{job="shardclock",instance="a",root="1"}', values: 1x12}
+      - {series: 'shardclock_root_info{job="shardclock",instance="b",root="2"}', values: 1x12}
+      - {series: 'shardclock_state{job="shardclock",instance="a",state="synced"}', values: 1x12}
+      - {series: 'shardclock_state{job="shardclock",instance="b",state="synced"}', values: 1x12}
+      - {series: 'shardclock_root_info{job="shardclock-eu",instance="a",root="1"}', values: 1x12}
+      - {series: 'shardclock_root_info{job="shardclock-eu",instance="b",root="2"}', values: 1x12}
+      - {series: 'shardclock_state{job="shardclock-eu",instance="a",state="synced"}', values: 1x12}
+      - {series: 'shardclock_state{job="shardclock-eu",instance="b",state="synced"}', values: 0x12}
+    alert_rule_test:
+      - alertname: ShardclockRootsDiffer
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: "shardclock"}
+            exp_annotations: {summary: "The hosts of shardclock follow more than one root."}
+
+  - name: an upstream stays voted out
+    interval: 15s
+    input_series:
+      - {series: 'shardclock_upstream_refused{job="shardclock",instance="a",upstream="c"}', values: 1x40}
+      - {series: 'shardclock_upstream_refused{job="shardclock",instance="b",upstream="c"}', values: 0x36 1x3}
+    alert_rule_test:
+      - alertname: ShardclockUpstreamRefused
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: "shardclock", instance: "a", upstream: "c"}
+            exp_annotations: {summary: "a refuses c. `shardclock stats` says why."}
+
+  - name: etcd is optional
+    interval: 15s
+    input_series:
+      - {series: 'shardclock_etcd{job="shardclock",instance="a",etcd="unreachable"}', values: 1x40}
+      - {series: 'shardclock_etcd{job="shardclock",instance="b",etcd="unused"}', values: 1x40}
+      - {series: 'shardclock_etcd{job="shardclock",instance="b",etcd="unreachable"}', values: 0x40}
+    alert_rule_test:
+      - alertname: ShardclockEtcdFault
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: "shardclock", instance: "a", etcd: "unreachable"}
+            exp_annotations: {summary: "For a etcd is unreachable, so a lost root may not be replaced."}
+
+  - name: drops are judged against the traffic
+    interval: 15s
+    input_series:
+      - {series: 'shardclock_answered_total{job="shardclock",instance="a",core="1"}', values: 0+1000x80}
+      - {series: 'shardclock_answered_total{job="shardclock",instance="b",core="1"}', values: 0+1000x80}
+      - {series: 'shardclock_kernel_drops_total{job="shardclock",instance="a",core="1"}', values: 0+20x80}
+      - {series: 'shardclock_kernel_drops_total{job="shardclock",instance="b",core="1"}', values: 0+5x80}
+    alert_rule_test:
+      - alertname: ShardclockDropping
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: "shardclock", instance: "a"}
+            exp_annotations: {summary: "The kernel on a drops over 1% of pings. Add cores, or use --xdp."}
+
+  - name: the slowest hundredth decides
+    interval: 15s
+    input_series:
+      - {series: 'shardclock_dwell_seconds_bucket{job="shardclock",instance="a",le="0.004"}', values: 0+900x80}
+      - {series: 'shardclock_dwell_seconds_bucket{job="shardclock",instance="a",le="0.064"}', values: 0+1000x80}
+      - {series: 'shardclock_dwell_seconds_bucket{job="shardclock",instance="a",le="+Inf"}', values: 0+1000x80}
+      - {series: 'shardclock_dwell_seconds_bucket{job="shardclock",instance="b",le="0.004"}', values: 0+995x80}
+      - {series: 'shardclock_dwell_seconds_bucket{job="shardclock",instance="b",le="0.064"}', values: 0+1000x80}
+      - {series: 'shardclock_dwell_seconds_bucket{job="shardclock",instance="b",le="+Inf"}', values: 0+1000x80}
+    alert_rule_test:
+      - alertname: ShardclockSlow
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: "shardclock", instance: "a"}
+            exp_annotations: {summary: "Over 1% of pings wait more than 10 ms on a."}
+
+  - name: a flood of junk is not a key problem
+    interval: 15s
+    input_series:
+      - {series: 'shardclock_answered_total{job="shardclock",instance="a",core="1"}', values: 0+1000x80}
+      - {series: 'shardclock_answered_total{job="shardclock",instance="b",core="1"}', values: 0+1000x80}
+      - {series: 'shardclock_rejected_total{job="shardclock",instance="a",reason="unknown_key"}', values: 0+500x80}
+      - {series: 'shardclock_rejected_total{job="shardclock",instance="b",reason="too_short"}', values: 0+9000x80}
+    alert_rule_test:
+      - alertname: ShardclockSessionsRefused
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: "shardclock", instance: "a"}
+            exp_annotations: {summary: "a refuses many sessions. Check the login server's key and expiry."}
+
+  - name: connections near their limit
+    interval: 15s
+    input_series:
+      - {series: 'shardclock_websocket_connection_limit{job="shardclock",instance="a"}', values: 100x40}
+      - {series: 'shardclock_websocket_connection_limit{job="shardclock",instance="b"}', values: 100x40}
+      - {series: 'shardclock_websocket_connections{job="shardclock",instance="a"}', values: 95x40}
+      - {series: 'shardclock_websocket_connections{job="shardclock",instance="b"}', values: 85x40}
+    alert_rule_test:
+      - alertname: ShardclockWebSocketNearlyFull
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: "shardclock", instance: "a"}
+            exp_annotations: {summary: "a has used 90% of its WebSocket connections."}
