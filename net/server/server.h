@@ -3,6 +3,7 @@
 
 #include <list>
 
+#include "net/http/admin.h"
 #include "net/server/timekeeper.h"
 #include "net/xdp/xdp_path.h"
 
@@ -38,6 +39,8 @@ class Server {
   std::optional<Timekeeper> timekeeper_;
   std::list<Reactor> reactors_;
   std::optional<Worker> drop_collector_;
+  std::optional<Gateway> gateway_;
+  std::optional<Admin> admin_;
 };
 
 }  // namespace shardclock
