@@ -12,13 +12,14 @@ namespace {
 constexpr float kHighest = std::numeric_limits<float>::max();
 constexpr float kLeastScale = 0.1F;  // Keeps a link without jitter finite.
 constexpr float kQueued = 8;         // A delay so many scales above the floor says nothing about it.
+constexpr float kFaint = 6;          // A delay so many blurs above the lowest has no say in a blurred minimum.
 constexpr size_t kLeastMeasured = 16, kMostMeasured = 48;
 
 float square(float x) { return x * x; }
 
-// exp(-x) for x >= 0, as (1 - x/32)^32 down to 0. Without a call or a branch, loops over it are vectorised.
+// exp(-x) for x >= 0, as max(1 - x/32, 1/4)^32: no call, branch or denormal, so loops over it are vectorised and quick.
 inline float decay(float x) {
-  const float line = 1 - x / 32, base = (line + std::abs(line)) / 2;
+  const float above = 0.75F - x / 32, base = 0.25F + (above + std::abs(above)) / 2;
   return square(square(square(square(square(base)))));
 }
 
@@ -115,9 +116,13 @@ void Delays::raise_history(const Lift& lift, float tilt) {
 }
 
 float Delays::lowest(size_t from, float tilt) const {
-  float least = kHighest;
-  for (size_t i = from; i < size(); ++i) least = std::min(least, points_[i].under(tilt));
-  return least;
+  // From both ends at once, since each minimum waits for the one before it.
+  float front = kHighest, back = kHighest;
+  for (size_t first = from, end = size(); first < end; ++first, --end) {
+    front = std::min(front, points_[first].under(tilt));
+    back = std::min(back, points_[end - 1].under(tilt));
+  }
+  return std::min(front, back);
 }
 
 Delays::Shape Delays::measure(float tilt) {
@@ -153,7 +158,7 @@ void Delays::weigh(float tilt, float scale, float softness, float wander) {
   scale_ = scale;
   blur_ = scale * std::clamp(softness, 0.02F, 1.0F);
   const float per_excess = 1 / (kHalfWeightAt * scale), per_bend = wander / (kBendAllowed * scale);
-  float weights = 0, moment = 0;
+  float weights = 0, moment = 0, least = kHighest;
   for (window_ = size(); window_ > 0; --window_) {
     const Point& point = points_[window_ - 1];
     const float age = std::abs(point.time);
@@ -162,6 +167,10 @@ void Delays::weigh(float tilt, float scale, float softness, float wander) {
     const float weight = 1 / (1 + square(square(excess)));
     weights += weight;
     moment += weight * point.time;
+    if (point.under(tilt) < least) {
+      least = point.under(tilt);
+      lowest_point_ = point;
+    }
   }
   density_ = weights / scale;
   mean_time_ = moment / weights;
@@ -172,13 +181,12 @@ void Delays::score(const PerTilt& tilts, float tilt, PerTilt& scores) const {
   const PerTilt candidates = tilts;  // A local copy, which the compiler knows is not written.
   // Most delays are too high to matter under any of the tilts.
   const float reach = std::abs(candidates.front() - tilt);
-  const Point base = *std::min_element(points_.begin() + window_, points_.end(),
-                                       [&](Point a, Point b) { return a.under(tilt) < b.under(tilt); });
+  const Point base = lowest_point_;
   std::array<Point, kMaxCapacity> low;
   size_t count = 0;
   for (size_t i = window_; i < size(); ++i) {
     const Point point = low[count] = points_[i];
-    count += point.under(tilt) - base.under(tilt) <= 6 * blur_ + reach * std::abs(point.time - base.time) ? 1 : 0;
+    count += point.under(tilt) - base.under(tilt) <= kFaint * blur_ + reach * std::abs(point.time - base.time) ? 1 : 0;
   }
   const std::span window(low.data(), count);
   PerTilt floors, crowds{};
@@ -202,7 +210,9 @@ void Delays::score(const PerTilt& tilts, float tilt, PerTilt& scores) const {
 float Delays::settle(float tilt, float blur) {
   floor_ = lowest(window_, tilt);
   float crowd = 0;
-  for (size_t i = window_; i < size(); ++i) crowd += decay((points_[i].under(tilt) - floor_) / blur);
+  for (size_t i = window_; i < size(); ++i) {
+    if (const float excess = points_[i].under(tilt) - floor_; excess < kFaint * blur) crowd += decay(excess / blur);
+  }
   return floor_ - blur * std::log(crowd);
 }
 

@@ -75,7 +75,8 @@ class Delays {
 
   std::vector<Point> points_;
   size_t capacity_;
-  size_t window_ = 0;  // The index of its first point.
+  size_t window_ = 0;     // The index of its first point.
+  Point lowest_point_{};  // Of the window, when it was weighed.
   float floor_ = 0;
   float scale_ = 0;
   float blur_ = 0;

@@ -71,6 +71,7 @@ TEST(Replay, ReadsALogHoweverItWasSaved) {
            replaced(log, "\n", ",\"a \"\"note\"\",\nin two lines\"\n"),
            replaced(log, "1050000000", "\"1,050,000,000\""),
            replaced(log, "1050000000", "1050000000.00"),
+           replaced(log, "1050000000", "1.050000000E+09"),
            log.substr(0, log.size() - 1),
            std::string(kHeader) + kThird + kSecondRow + kHeader + kFirst,
            std::string(

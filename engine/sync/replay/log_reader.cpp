@@ -57,6 +57,15 @@ std::optional<int64_t> formatted_number(std::string_view cell) {
   return plain_number(digits);
 }
 
+// "1.234E+3", with a digit for every place. With fewer, nothing tells zeros from digits that were dropped.
+std::optional<int64_t> exact_scientific(std::string_view cell) {
+  const size_t point = cell.find_first_of(".,"), mark = cell.find_first_of("eE");
+  if (point >= mark || mark == std::string_view::npos) return std::nullopt;
+  const std::string_view places = cell.substr(point + 1, mark - point - 1);
+  if (formatted_number(cell.substr(mark + 1)) != std::ssize(places)) return std::nullopt;
+  return plain_number(std::string(cell.substr(0, point)).append(places));
+}
+
 std::string printable(std::string_view cell) {
   std::string text(cell.substr(0, 40));
   std::replace_if(
@@ -166,6 +175,7 @@ int64_t LogReader::value_of(size_t stamp) const {
   const std::string_view cell = columns_[stamp] < cells_.size() ? cells_[columns_[stamp]] : "";
   if (const std::optional<int64_t> value = plain_number(cell)) return *value;
   if (const std::optional<int64_t> value = formatted_number(cell)) return *value;
+  if (const std::optional<int64_t> value = exact_scientific(cell)) return *value;
   if (cell.empty()) fail(fmt::format("t{} is missing", stamp + 1));
   const bool rounded = cell.find_first_of("eE") != std::string_view::npos &&
                        cell.find_first_not_of("0123456789+-.,eE") == std::string_view::npos;
