@@ -83,6 +83,15 @@ TEST(Ping, FailsWhenTwoServersAreOnDifferentTimelines) {
   EXPECT_THAT(outcome.err, HasSubstr("the servers disagree"));
 }
 
+TEST(Ping, WithASessionIsAnsweredByAServerThatRequiresOne) {
+  const TempDir dir;
+  ASSERT_EQ(shardclock({"keygen", dir / "key"}).status, 0);
+  const Daemon daemon({"--key-file", dir / "key", "--require-token"});
+  const std::string session = shardclock({"token", "--key-file", dir / "key", "--expires", "1d"}).out;
+  const Outcome outcome = shardclock({"ping", daemon.address().text(), "--count", "1", "--session", session});
+  EXPECT_THAT(outcome.out, HasSubstr("1 of 1 answered")) << outcome.err;
+}
+
 TEST(Ping, FailsWhenNothingIsAnsweredInTenSeconds) {
   const Daemon daemon;  // It has no keys, so it drops signed requests.
   const std::string session = format_session(IssuingKey{Signer::player, 1, {1, 2}}.mint(1, ShardTime(kDay)));
