@@ -1,0 +1,1 @@
+shardclock_tests(http LABEL system LINK shardclock_http)
