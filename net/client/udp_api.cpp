@@ -38,6 +38,14 @@ int32_t shardclock_udp_update(shardclock_udp* udp, int64_t wait_ns) {
   }
 }
 
+int64_t shardclock_udp_now(const shardclock_udp* udp) {
+  return shardclock_client_time(&udp->client(), udp::local_now().ns);
+}
+
+shardclock_state shardclock_udp_read(const shardclock_udp* udp, shardclock_client_reading* reading) {
+  return shardclock_client_read(&udp->client(), udp::local_now().ns, reading);
+}
+
 shardclock_client* shardclock_udp_client(shardclock_udp* udp) { return &udp->client(); }
 
 int64_t shardclock_udp_clock() { return udp::local_now().ns; }

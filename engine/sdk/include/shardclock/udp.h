@@ -18,6 +18,10 @@ SHARDCLOCK_API void shardclock_udp_close(shardclock_udp* udp);
  * on for up to that long, until it has accepted one. Call it every frame with 0. */
 SHARDCLOCK_API int32_t shardclock_udp_update(shardclock_udp* udp, int64_t wait_ns);
 
+/* shardclock_client_time and shardclock_client_read at this moment, each in one call. */
+SHARDCLOCK_API int64_t shardclock_udp_now(const shardclock_udp* udp);
+SHARDCLOCK_API shardclock_state shardclock_udp_read(const shardclock_udp* udp, shardclock_client_reading* reading);
+
 /* The client inside, for reading, the hint and the session. It lives until shardclock_udp_close. */
 SHARDCLOCK_API shardclock_client* shardclock_udp_client(shardclock_udp* udp);
 /* The `now_ns` for that client. */
