@@ -7,7 +7,7 @@ using Shardclock;
 
 static class ReadCost
 {
-    const int Calls = 500000, Rounds = 15;
+    const int Calls = 200000, Rounds = 15;
 
     // From c_loops.cpp.
     [DllImport("c_loops")] static extern void c_loop(string read, int calls);

@@ -7,11 +7,11 @@
 
 namespace {
 
-shardclock_client* synced_client() {
+shardclock_udp* synced_udp() {
   const char* server = std::getenv("SHARDCLOCK_SERVER");
   shardclock_udp* udp = shardclock_udp_open(&server, 1, nullptr, nullptr, 0);
   if (udp == nullptr || shardclock_udp_update(udp, 10'000'000'000) == 0) std::abort();
-  return shardclock_udp_client(udp);
+  return udp;
 }
 
 }  // namespace
@@ -19,7 +19,8 @@ shardclock_client* synced_client() {
 extern "C" void c_loop(const char* name, int calls) {
   static const shardclock_reader* const reader = shardclock_open(nullptr);
   static shardclock_local* const local = shardclock_local_open(reader);
-  static const shardclock_client* const client = synced_client();
+  static shardclock_udp* const udp = synced_udp();
+  static const shardclock_client* const client = shardclock_udp_client(udp);
   static const int64_t now = shardclock_udp_clock();
   shardclock_reading reading;
   shardclock_client_reading synced;
@@ -31,8 +32,8 @@ extern "C" void c_loop(const char* name, int calls) {
   repeat("Reader.Now", [&](int) { shardclock_now(reader); });
   repeat("Reader.Read", [&](int) { shardclock_read(reader, &reading); });
   repeat("LocalTimeline.Now", [&](int) { shardclock_local_now(local); });
-  repeat("UdpSync.Now", [&](int) { shardclock_client_time(client, shardclock_udp_clock()); });
-  repeat("UdpSync.Read", [&](int) { shardclock_client_read(client, shardclock_udp_clock(), &synced); });
+  repeat("UdpSync.Now", [&](int) { shardclock_udp_now(udp); });
+  repeat("UdpSync.Read", [&](int) { shardclock_udp_read(udp, &synced); });
   repeat("Client.Time", [&](int i) { shardclock_client_time(client, now + i); });
   repeat("Client.Read", [&](int i) { shardclock_client_read(client, now + i, &synced); });
 }

@@ -43,7 +43,7 @@ namespace Shardclock
 
         protected override bool ReleaseHandle()
         {
-            release?.Invoke(handle);
+            release(handle);
             return true;
         }
 

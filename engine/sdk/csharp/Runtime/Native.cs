@@ -5,6 +5,15 @@ using System.Security;
 using System.Text;
 using static System.Runtime.InteropServices.CallingConvention;
 
+#if !NET5_0_OR_GREATER
+namespace System.Runtime.InteropServices
+{
+    // For calls that never block. Runtimes that know it go by its name, and .NET Standard 2.1 does not define it.
+    [AttributeUsage(AttributeTargets.Method)]
+    sealed class SuppressGCTransitionAttribute : Attribute { }
+}
+#endif
+
 namespace Shardclock
 {
     [SuppressUnmanagedCodeSecurity]
@@ -23,11 +32,11 @@ namespace Shardclock
         public static byte[] Utf8(string text, string parameter) =>
             Encoding.UTF8.GetBytes(Checked(text, parameter) + '\0');
 
-        [DllImport(Library, CallingConvention = Cdecl)]
+        [DllImport(Library, CallingConvention = Cdecl), SuppressGCTransition]
         public static extern long shardclock_tick_at(TickRate rate, long shardNs);
-        [DllImport(Library, CallingConvention = Cdecl)]
+        [DllImport(Library, CallingConvention = Cdecl), SuppressGCTransition]
         public static extern long shardclock_tick_time(TickRate rate, long tick);
-        [DllImport(Library, CallingConvention = Cdecl)]
+        [DllImport(Library, CallingConvention = Cdecl), SuppressGCTransition]
         public static extern double shardclock_tick_phase(TickRate rate, long shardNs);
 
         [DllImport(Library, CallingConvention = Cdecl)]
@@ -41,9 +50,9 @@ namespace Shardclock
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern Outcome shardclock_client_receive(IntPtr client, ref byte bytes, UIntPtr size,
                                                                long arrivedNs);
-        [DllImport(Library, CallingConvention = Cdecl)]
+        [DllImport(Library, CallingConvention = Cdecl), SuppressGCTransition]
         public static extern long shardclock_client_time(IntPtr client, long nowNs);
-        [DllImport(Library, CallingConvention = Cdecl)]
+        [DllImport(Library, CallingConvention = Cdecl), SuppressGCTransition]
         public static extern State shardclock_client_read(IntPtr client, long nowNs, out ClientReading reading);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int shardclock_client_server(IntPtr client, uint server, out ServerStatus status);
@@ -64,9 +73,13 @@ namespace Shardclock
         public static extern void shardclock_udp_close(IntPtr udp);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int shardclock_udp_update(IntPtr udp, long waitNs);
+        [DllImport(Library, CallingConvention = Cdecl), SuppressGCTransition]
+        public static extern long shardclock_udp_now(IntPtr udp);
+        [DllImport(Library, CallingConvention = Cdecl), SuppressGCTransition]
+        public static extern State shardclock_udp_read(IntPtr udp, out ClientReading reading);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern IntPtr shardclock_udp_client(IntPtr udp);
-        [DllImport(Library, CallingConvention = Cdecl)]
+        [DllImport(Library, CallingConvention = Cdecl), SuppressGCTransition]
         public static extern long shardclock_udp_clock();
 
         [DllImport(Library, CallingConvention = Cdecl, SetLastError = true)]
@@ -75,15 +88,15 @@ namespace Shardclock
         public static extern IntPtr shardclock_open_error();
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern void shardclock_close(IntPtr reader);
-        [DllImport(Library, CallingConvention = Cdecl)]
+        [DllImport(Library, CallingConvention = Cdecl), SuppressGCTransition]
         public static extern long shardclock_now(IntPtr reader);
-        [DllImport(Library, CallingConvention = Cdecl)]
+        [DllImport(Library, CallingConvention = Cdecl), SuppressGCTransition]
         public static extern State shardclock_read(IntPtr reader, out Reading reading);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern long shardclock_sleep_until(IntPtr reader, long shardNs);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern IntPtr shardclock_local_open(IntPtr reader);
-        [DllImport(Library, CallingConvention = Cdecl)]
+        [DllImport(Library, CallingConvention = Cdecl), SuppressGCTransition]
         public static extern long shardclock_local_now(IntPtr local);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern void shardclock_local_close(IntPtr local);

@@ -7,8 +7,6 @@ namespace Shardclock
     /// <summary>The client over UDP sockets and the system's clock. It is for one thread at a time.</summary>
     public sealed class UdpSync : IDisposable
     {
-        readonly IntPtr udp;
-        // It points at the client inside, and closes the whole: so Client stays valid for as long as anyone holds it.
         readonly Handle handle;
 
         /// <summary>Each server is "HOST:PORT" or "[IPV6]:PORT". Looking names up may block.</summary>
@@ -23,9 +21,9 @@ namespace Shardclock
             IntPtr opened = Native.shardclock_udp_open(servers, (uint)servers.Length, ref config, error,
                                                        (UIntPtr)error.Length);
             if (opened == IntPtr.Zero) throw new IOException(Encoding.UTF8.GetString(error).TrimEnd('\0'));
-            udp = opened;
-            handle = new Handle(Native.shardclock_udp_client(opened), _ => Native.shardclock_udp_close(opened));
-            Client = new Client(handle);
+            handle = new Handle(opened, Native.shardclock_udp_close);
+            // The client's handle holds this one, so the client stays valid for as long as anyone holds it.
+            Client = new Client(new Handle(Native.shardclock_udp_client(opened), _ => handle.Dispose()));
         }
 
         /// <summary>The client inside, for the hint and the session. Disposing of either ends both.</summary>
@@ -38,17 +36,17 @@ namespace Shardclock
         /// Sends what is due and takes the replies that have come; returns how many it accepted. Call it every frame.
         /// With `waitNs` above 0 it goes on for up to that long, until it has accepted one.
         /// </summary>
-        public int Update(long waitNs = 0)
-        {
-            if (handle.IsClosed) throw new ObjectDisposedException(nameof(UdpSync));
-            return handle.Held(Native.shardclock_udp_update(udp, waitNs));
-        }
+        public int Update(long waitNs = 0) => handle.Held(Native.shardclock_udp_update(handle.Pointer, waitNs));
 
         /// <summary>Shard time, or ShardTime.None.</summary>
-        public long Now() => Client.Time(LocalNow());
+        public long Now() => handle.Held(Native.shardclock_udp_now(handle.Pointer));
 
-        public ClientReading Read() => Client.Read(LocalNow());
+        public ClientReading Read()
+        {
+            handle.Held(Native.shardclock_udp_read(handle.Pointer, out ClientReading reading));
+            return reading;
+        }
 
-        public void Dispose() => handle.Dispose();
+        public void Dispose() => Client.Dispose();
     }
 }
