@@ -29,6 +29,8 @@ def parse_arguments() -> argparse.Namespace:
         parser.error(f"no trial is called {unknown.pop()}; there are {', '.join(TRIALS)}")
     if not (arguments.rounds >= 1 and 0.01 <= arguments.seconds <= 60 and 1 <= arguments.rate <= 5_000_000):
         parser.error("--rounds is at least 1, --seconds from 0.01 to 60, and --rate from 1 to 5000000")
+    if arguments.resume and not (arguments.out / "rows.json").exists():
+        parser.error(f"--resume found no rows.json in {arguments.out}")
     return arguments
 
 

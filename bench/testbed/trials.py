@@ -185,7 +185,7 @@ TRIALS = {
     "curve": Trial(curve, "chrony uring-ntp mmsg-ntp xdp-ntp"),
     "memory": Trial(memory, "uring-native xdp-native"),
     "overload": Trial(overload, "uring-native xdp-native"),
-    "flood": Trial(flood, "uring-native xdp-native"),
+    "flood": Trial(flood, "uring-native xdp-native xdp-echo"),
     "reactors": Trial(reactors, "uring-native"),
     "profile": Trial(profile, "uring-native"),
 }
