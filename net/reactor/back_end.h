@@ -10,8 +10,12 @@ namespace shardclock {
 
 class BackEnd : public Sender {
  public:
-  // Serves until the signal that it was made with is raised.
+  // Serves until the signal that it was made with is raised, and then what is left in the sockets.
   virtual void run(PacketPath& path) = 0;
+
+ protected:
+  // Enough to empty a full socket. The limit is for one that could not be closed to new datagrams.
+  static constexpr int kMostLastTurns = 2000;
 };
 
 // Throws SystemError, with the cause and the remedy, where io_uring is blocked or too old.

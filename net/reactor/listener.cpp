@@ -1,5 +1,6 @@
 #include "net/reactor/listener.h"
 
+#include <linux/filter.h>
 #include <linux/net_tstamp.h>
 #include <linux/sock_diag.h>
 
@@ -66,6 +67,12 @@ uint32_t Listener::kernel_drops() const {
   socklen_t size = sizeof memory;
   getsockopt(socket.get(), SOL_SOCKET, SO_MEMINFO, memory, &size);
   return memory[SK_MEMINFO_DROPS];
+}
+
+void Listener::drop_new_datagrams() const {
+  sock_filter keep_nothing = BPF_STMT(BPF_RET | BPF_K, 0);
+  const sock_fprog filter{1, &keep_nothing};
+  setsockopt(socket.get(), SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof filter);
 }
 
 std::vector<std::vector<Listener>> open_listeners(const std::vector<Address>& addresses, size_t reactors) {

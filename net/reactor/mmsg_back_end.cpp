@@ -21,6 +21,11 @@ class MmsgBackEnd final : public BackEnd {
         if (events_[i].revents != 0) serve(listeners_[i], path);
       }
     }
+    for (const Listener& listener : listeners_) {
+      for (int turn = 0; turn < kMostLastTurns; ++turn) {
+        if (!serve(listener, path)) break;
+      }
+    }
   }
 
   // sendmmsg stops at the first reply that the kernel refuses.
@@ -52,10 +57,11 @@ class MmsgBackEnd final : public BackEnd {
                             .msg_controllen = sizeof buffer.control};
   }
 
-  void serve(const Listener& listener, PacketPath& path) {
+  // Says whether anything was waiting.
+  bool serve(const Listener& listener, PacketPath& path) {
     // MSG_TRUNC gives each datagram's whole length.
     const int count = recvmmsg(listener.socket.get(), messages_, kBatch, MSG_DONTWAIT | MSG_TRUNC, nullptr);
-    if (count <= 0) return;
+    if (count <= 0) return false;
     path.begin_batch(count);
     for (int i = 0; i < count; ++i) {
       Buffer& buffer = buffers_[i];
@@ -65,6 +71,7 @@ class MmsgBackEnd final : public BackEnd {
       prepare(i);
     }
     path.flush();
+    return true;
   }
 
   std::span<const Listener> listeners_;

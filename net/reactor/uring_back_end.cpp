@@ -29,13 +29,11 @@ class UringBackEnd final : public BackEnd {
 
     while (!stop_.raised()) {
       ring_.submit_and_wait(1);
-      io_uring_cqe* completions[kBuffers];
-      const unsigned count = io_uring_peek_batch_cqe(ring_.get(), completions, kBuffers);
-      path.begin_batch(count);
-      for (const io_uring_cqe* completion : std::span(completions, count)) complete(*completion, path);
-      path.flush();
-      io_uring_cq_advance(ring_.get(), count);
-      publish_offers();
+      serve_completions(path);
+    }
+    for (int turn = 0; turn < kMostLastTurns; ++turn) {
+      io_uring_submit_and_get_events(ring_.get());
+      if (serve_completions(path) == 0) break;
     }
   }
 
@@ -69,6 +67,17 @@ class UringBackEnd final : public BackEnd {
     alignas(cmsghdr) uint8_t control[kControlSize];
     uint8_t bytes[kMaxPacketSize];
   };
+
+  unsigned serve_completions(PacketPath& path) {
+    io_uring_cqe* completions[kBuffers];
+    const unsigned count = io_uring_peek_batch_cqe(ring_.get(), completions, kBuffers);
+    path.begin_batch(count);
+    for (const io_uring_cqe* completion : std::span(completions, count)) complete(*completion, path);
+    path.flush();
+    io_uring_cq_advance(ring_.get(), count);
+    publish_offers();
+    return count;
+  }
 
   void arm(size_t listener) {
     io_uring_sqe* entry = io_uring_get_sqe(ring_.get());
