@@ -148,5 +148,6 @@ def plot(table: Rows, output: Path) -> None:
         f'"{name}"\n' + "\n".join(" ".join(str(middle(rows, key) / 1000) for key in columns) for rows in by_rate(every))
         for name, every in table.items()
     )
-    script = f"$rows << END\n{data}\nEND\nservers = {len(table)}\n{Path(__file__).with_name('latency.gnuplot').read_text()}"
+    drawing = Path(__file__).with_name("latency.gnuplot").read_text()
+    script = f"$rows << END\n{data}\nEND\nservers = {len(table)}\n{drawing}"
     output.write_bytes(subprocess.run(["gnuplot"], input=script.encode(), check=True, stdout=subprocess.PIPE).stdout)

@@ -51,6 +51,7 @@ class PacketPath {
     alignas(8) uint8_t bytes[kMaxPacketSize];
   };
 
+  alignas(64) Limiter limiter_;
   LocalTimeline<ClockReader> timeline_;
   StampConverter stamps_;
   SeqlockCache<Policy> policy_;
@@ -61,7 +62,6 @@ class PacketPath {
   size_t send_batch_ = 1;
   Reply replies_[Sender::kMaxBatch] = {};
   mmsghdr messages_[Sender::kMaxBatch] = {};
-  alignas(64) Limiter limiter_;
 };
 
 }  // namespace shardclock

@@ -19,8 +19,8 @@ struct FakeServer {
   Address address = Address::of(socket.fd());
 };
 
-// Interrupts a long run once the server has answered some of it, and returns the report.
-json load_until_answered(Daemon& daemon, const Words& options) {
+// Interrupts a long run once the server has answered some of it, and checks the report.
+void load_until_answered(Daemon& daemon, const Words& options) {
   const uint64_t before = daemon.stats().total.answered();
   Process load(load_command(daemon.address(), Words{"--duration", "4m", "--json"} + options));
   EXPECT_TRUE(eventually([&] { return daemon.stats().total.answered() >= before + 50; })) << load.err();
@@ -31,7 +31,6 @@ json load_until_answered(Daemon& daemon, const Words& options) {
   EXPECT_GT(report["answered"], 0);
   EXPECT_EQ(report["answered"].get<int>() + report["lost"].get<int>(), report["sent"]);
   EXPECT_GE(report["round_trip_ns"]["max"], report["outside_ns"]["p50"]);
-  return report;
 }
 
 TEST(LoadCommand, ItsCountAgreesWithTheServersInBothFormats) {
