@@ -75,7 +75,7 @@ inline constexpr Wording kHolds[] = {
     {"ahead",
      "it may have handed out times that the cluster has yet to reach, and waits for them to pass; to let its time go "
      "back instead, stop the daemon and its readers, and run `shardclock rejoin`"},
-    {"behind", "the cluster is further ahead than --max-step; if the cluster is right, restart the daemon"},
+    {"behind", "the cluster is further ahead than --max-step; if the cluster is right, restart with a larger one"},
     {"storing", "its record has yet to reach the disk"},
 };
 constexpr Wording wording(Hold hold) { return wording_in(kHolds, hold); }

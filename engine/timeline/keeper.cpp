@@ -21,7 +21,7 @@ Keeper::Keeper(const Publication& start, const KeeperOptions& options)
     : options_(options), publication_(start), watch_(start.suspended), jumps_(options.jump_threshold) {}
 
 const Publication& Keeper::turn(const ClockSample& now, ShardTime durable_until) {
-  absorb(watch_.observe(now), now.host);
+  absorb(watch_.observe(now), now.host, publication_.mapping, events_);
 
   // The floor is the boot's one rate, unless this host was steering earlier in the boot.
   Mapping& mapping = publication_.mapping;
@@ -33,31 +33,33 @@ const Publication& Keeper::turn(const ClockSample& now, ShardTime durable_until)
   publication_.facts.state = State::synced;
   publication_.facts.error = 0;
   publication_.facts.hops = 0;
-  describe_wall(now);
+  if (options_.host != 0) publication_.facts.root = options_.host;
+  const ShardTime time = mapping.at(now.host);
+  count_wall_jump(jumps_.observe(time, now.wall), events_);
+  describe_wall(now, time, publication_.facts);
   publication_.durable_until = std::max(publication_.durable_until, durable_until);
   publication_.cycle_scale = watch_.cycle_scale();
   publication_.suspended = watch_.suspended();
   return publication_;
 }
 
-void Keeper::absorb(const HostChange& change, HostTime now) {
-  Mapping& mapping = publication_.mapping;
+void absorb(const HostChange& change, HostTime now, Mapping& mapping, KeeperEvents& events) {
   if (change.stepped_back > 0) {
     mapping = mapping.stepped(mapping.at(now + change.stepped_back) - mapping.at(now));
-    ++events_.backward_jumps;
+    ++events.backward_jumps;
   }
   mapping = mapping.stepped(change.slept);
-  if (change.gap > 0) ++events_.forward_jumps;
+  if (change.gap > 0) ++events.forward_jumps;
 }
 
-void Keeper::describe_wall(const ClockSample& now) {
-  const ShardTime time = publication_.mapping.at(now.host);
-  if (const std::optional<WallJump> jump = jumps_.observe(time, now.wall)) {
-    ++(jump->size > 0 ? events_.wall_jumps_forward : events_.wall_jumps_backward);
-    events_.last_wall_jump = *jump;
-  }
+void count_wall_jump(const std::optional<WallJump>& jump, KeeperEvents& events) {
+  if (!jump) return;
+  ++(jump->size > 0 ? events.wall_jumps_forward : events.wall_jumps_backward);
+  events.last_wall_jump = *jump;
+}
+
+void describe_wall(const ClockSample& now, ShardTime time, ClockFacts& facts) {
   const bool knows_utc = now.ntp.synced && now.ntp.max_error <= kMaxUtcError;
-  ClockFacts& facts = publication_.facts;
   facts.utc_offset = now.wall.ns - time.ns;
   facts.stratum = knows_utc ? kHostStratum : kLocalStratum;
   facts.leap = knows_utc ? now.ntp.leap : Leap::none;

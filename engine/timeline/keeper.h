@@ -10,6 +10,7 @@ namespace shardclock {
 struct KeeperOptions {
   Nanos jump_threshold = kDefaultJumpThreshold;
   Rate max_drift = kDefaultDrift;
+  uint32_t host = 0;  // This host's id. 0: a lone root goes by the id that it resumed with.
 };
 
 // What the keeper has met since it started. The counters segment holds it in this layout.
@@ -23,6 +24,12 @@ struct KeeperEvents {
 
 // The rate that a lone root keeps for a boot.
 Rate host_rate(const HostNtp& ntp);
+
+// Keeps the mapping true across a break in host time, and counts the break.
+void absorb(const HostChange& change, HostTime now, Mapping& mapping, KeeperEvents& events);
+void count_wall_jump(const std::optional<WallJump>& jump, KeeperEvents& events);
+// What a root says of UTC, at shard time `time`.
+void describe_wall(const ClockSample& now, ShardTime time, ClockFacts& facts);
 
 class Keeper {
  public:
@@ -38,9 +45,6 @@ class Keeper {
   const KeeperEvents& events() const { return events_; }
 
  private:
-  void absorb(const HostChange& change, HostTime now);
-  void describe_wall(const ClockSample& now);
-
   KeeperOptions options_;
   Publication publication_;
   HostWatch watch_;

@@ -21,7 +21,7 @@ struct RecordFile {
   uint32_t version;
   Record record;
 };
-static_assert(sizeof(RecordFile) == 200 && std::has_unique_object_representations_v<RecordFile>);
+static_assert(sizeof(RecordFile) == 296 && std::has_unique_object_representations_v<RecordFile>);
 
 uint32_t checksum(std::string_view file) {
   file.remove_prefix(offsetof(RecordFile, version));
@@ -34,8 +34,8 @@ std::string_view bytes_of(const RecordFile& file) { return {reinterpret_cast<con
 
 bool plausible(const Record& record) {
   return record.timeline != 0 && record.tick_rate.valid() && record.mapping.plausible() &&
-         in_time_range(record.mark.ns) && in_time_range(record.written.ns) && in_time_range(record.suspended) &&
-         in_time_range(record.written_wall.ns / 2);
+         record.reference.plausible() && in_time_range(record.mark.ns) && in_time_range(record.written.ns) &&
+         in_time_range(record.suspended) && in_time_range(record.written_wall.ns / 2);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include "engine/os/disk.h"
 #include "engine/time/clock.h"
 #include "engine/timeline/publication.h"
+#include "engine/timeline/reference.h"
 
 namespace shardclock {
 
@@ -16,15 +17,16 @@ struct Record {
   WallTime created;
   TickRate tick_rate;
   uint32_t root = 0;
-  uint32_t term = 0;
+  uint32_t term = 0;  // The highest that the host has served in.
   // For a later boot.
   ShardTime mark;
   ShardTime written;
   WallTime written_wall;
-  // For this boot.
+  // For this boot. With no boot id, the record says that nothing above the mark has been handed out.
   BootId boot{};
   Nanos suspended = 0;
   Mapping mapping;
+  Reference reference;  // A member's; a lone root has none.
 
   // The record that makes a publication durable for the next kLead.
   static Record of(const Publication& publication, const BootId& boot, HostTime now);

@@ -22,6 +22,7 @@ void continue_mapping(const Record& record, const ClockSample& now, Publication&
   publication.suspended = record.suspended;
   if (record.mapping.floor_rate() == kSlowestRate) {
     // A keeper that steered went on choosing rates after the record, so start above the fastest that it could have.
+    // It published no step that the record lacks: it stores each one first.
     const Line fastest = record.mapping.lines[Mapping::kFloor].bent(record.mapping.horizon, kFastestRate);
     const ShardTime highest = std::max(fastest.at(now.host), record.mapping.at(now.host));
     start_at(highest + kMicrosecond, now, publication);
@@ -52,10 +53,7 @@ Resumption from_record(const Record& record, Clock& clock, const ResumeOptions& 
     return result;
   }
   result.downtime = checked_downtime(record, now, options);
-  const ShardTime counted = record.written + (options.downtime == Downtime::count ? result.downtime : 0);
-  if (!in_time_range(counted.ns))
-    throw std::runtime_error("the downtime takes shard time past 73 years; correct the clock");
-  start_at(std::max(record.mark + 1, counted), now, publication);
+  start_at(time_after_downtime(record, now, options), now, publication);
   return result;
 }
 
@@ -71,6 +69,14 @@ Resumption create(Clock& clock, const ResumeOptions& options, uint64_t id) {
 
 }  // namespace
 
+ShardTime time_after_downtime(const Record& record, const ClockSample& now, const ResumeOptions& options) {
+  const Nanos downtime = checked_downtime(record, now, options);
+  const ShardTime counted = record.written + (options.downtime == Downtime::count ? downtime : 0);
+  if (!in_time_range(counted.ns))
+    throw std::runtime_error("the downtime takes shard time past 73 years; correct the clock");
+  return std::max(record.mark + 1, counted);
+}
+
 Resumption resume(const std::optional<Record>& record, const Publication& live, Clock& clock,
                   const ResumeOptions& options, uint64_t fresh_id) {
   const uint64_t published = live.facts.timeline;
@@ -81,9 +87,11 @@ Resumption resume(const std::optional<Record>& record, const Publication& live, 
         format_timeline(published), format_timeline(record->timeline)));
   }
   // The segment is what readers see, so it wins, even if the record has been lost.
-  Resumption result = published != 0 ? Resumption{Origin::segment, live}
-                      : record       ? from_record(*record, clock, options)
-                                     : create(clock, options, fresh_id);
+  // But an unsynced member's shows them nothing, and its mapping knows of no downtime.
+  const bool outdated = live.facts.state == State::unsynced && record && record->mark >= live.durable_until;
+  Resumption result = published != 0 && !outdated ? Resumption{Origin::segment, live}
+                      : record                    ? from_record(*record, clock, options)
+                                                  : create(clock, options, fresh_id);
   result.publication.lineage = live.lineage;
   const ClockFacts& facts = result.publication.facts;
   if (options.tick_rate && *options.tick_rate != facts.tick_rate) {

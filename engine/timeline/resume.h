@@ -27,6 +27,10 @@ struct Resumption {
 Resumption resume(const std::optional<Record>& record, const Publication& live, Clock& clock,
                   const ResumeOptions& options, uint64_t fresh_id);
 
+// Where the timeline of `record` stands when no host has kept it running: above its mark, and on by the downtime if
+// that counts. Throws as resume() does.
+ShardTime time_after_downtime(const Record& record, const ClockSample& now, const ResumeOptions& options);
+
 // What replaces `live` when an operator gives its timeline up: no time, and no order with what came before.
 Publication without_timeline(const Publication& live);
 

@@ -1,9 +1,11 @@
 #include "net/server/timekeeper.h"
 
 #include <spdlog/spdlog.h>
+#include <sys/stat.h>
 
 #include "engine/os/random.h"
 #include "engine/text/units.h"
+#include "net/cluster/membership.h"
 
 namespace shardclock {
 namespace {
@@ -19,66 +21,91 @@ std::string describe(const Resumption& resumption, Downtime downtime) {
                      downtime == Downtime::count ? "counting" : "skipping", format_duration(resumption.downtime));
 }
 
-void log_new_events(const KeeperEvents& before, const KeeperEvents& after) {
-  if (after.backward_jumps != before.backward_jumps) spdlog::warn("the host's clock stepped back; shard time did not");
-  if (after.forward_jumps != before.forward_jumps)
-    spdlog::warn("the host or the daemon was paused; shard time went on");
-  if (after.wall_jumps_backward + after.wall_jumps_forward != before.wall_jumps_backward + before.wall_jumps_forward) {
-    spdlog::warn("the wall clock jumped by {} to {}; shard time did not move",
-                 format_duration(after.last_wall_jump.size), format_time(after.last_wall_jump.after));
-  }
+// No two daemons on one kernel share a state directory, and no two kernels a boot id. So the id survives a restart,
+// but neither a copied directory nor a cloned machine repeats it. After a reboot the host is another clock anyway.
+uint32_t host_id(const OwnedDirectory& state_dir) {
+  struct stat directory {};
+  checked(fstat(state_dir.fd(), &directory), "cannot examine the state directory");
+  const auto boot = std::bit_cast<std::array<uint64_t, 4>>(read_boot_id());
+  const uint64_t hash =
+      siphash({boot[0], boot[1]}, boot[2], boot[3], uint64_t{directory.st_dev}, uint64_t{directory.st_ino});
+  return std::max<uint32_t>(static_cast<uint32_t>(hash), 1);
 }
 
 }  // namespace
 
-Timekeeper::Timekeeper(const Settings& settings, const OwnedDirectory& state_dir, ClockSegment& segment,
-                       const Publication& live, CountersSegment& counters)
-    : segment_(segment),
-      counters_(counters),
-      reader_(segment.clock),
-      disk_(state_dir),
-      resumption_(resume(load_record(disk_), live, clock_, settings.resume, random_word())),
-      keeper_(resumption_.publication, settings.keeper) {
-  store(keeper_.turn(clock_.sample(), {}));
-  publish();
-  const Reading now = reader_.read();
-  spdlog::info("timeline {} {} at {}, {} ticks a second", format_timeline(now.facts.timeline),
-               describe(resumption_, settings.resume.downtime), format_time(now.time),
-               format_tick_rate(now.facts.tick_rate));
+// Runs the keeper, and on a second thread keeps the record ahead of it, so that a slow disk never delays a publication.
+class Timekeeper::LoneRoot {
+ public:
+  LoneRoot(const HelmOptions& options, Disk& disk, ClockSegment& segment, const Publication& live,
+           CountersSegment& counters)
+      : segment_(segment),
+        counters_(counters),
+        reader_(segment.clock),
+        resumption_(resume(load_record(disk), live, clock_, options.resume, random_word())),
+        keeper_(resumption_.publication, options.keeper) {
+    const Record record = record_of(keeper_.turn(clock_.sample(), {}));
+    save_record(disk, record);
+    durable_until_ = record.mark;
+    counters_.cluster.store({.host = options.keeper.host});
+    publish();
+    const Reading now = reader_.read();
+    spdlog::info("timeline {} {} at {}, {} ticks a second", format_timeline(now.facts.timeline),
+                 describe(resumption_, options.resume.downtime), format_time(now.time),
+                 format_tick_rate(now.facts.tick_rate));
 
-  keeper_thread_.emplace("keeper", [this](const StopSignal& stop) {
-    while (!stop.wait(Keeper::kPeriod)) publish();
-  });
-  record_thread_.emplace("record", [this](const StopSignal& stop) { keep_record_ahead(stop); });
-}
+    keeper_thread_.emplace("keeper", [this](const StopSignal& stop) {
+      while (!stop.wait(Keeper::kPeriod)) publish();
+    });
+    record_thread_.emplace("record", [this, &disk](const StopSignal& stop) { keep_record_ahead(disk, stop); });
+  }
 
-void Timekeeper::publish() {
-  const KeeperEvents before = keeper_.events();
-  segment_.clock.store(keeper_.turn(clock_.sample(), durable_until_.load()));
-  counters_.keeper.store(keeper_.events());
-  log_new_events(before, keeper_.events());
-}
+ private:
+  void publish() {
+    const KeeperEvents before = keeper_.events();
+    segment_.clock.store(keeper_.turn(clock_.sample(), durable_until_.load()));
+    counters_.keeper.store(keeper_.events());
+    log_new_events(before, keeper_.events());
+  }
 
-void Timekeeper::store(const Publication& publication) {
-  const Record record = Record::of(publication, clock_.boot(), reader_.host().now());
-  save_record(disk_, record);
-  durable_until_ = record.mark;
-}
+  Record record_of(const Publication& publication) const {
+    return Record::of(publication, clock_.boot(), reader_.host().now());
+  }
 
-void Timekeeper::keep_record_ahead(const StopSignal& stop) {
-  bool failing = false;
-  while (!stop.wait(Record::kPeriod)) {
-    const std::optional<Publication> publication = segment_.clock.load();
-    if (!publication) continue;
-    try {
-      store(*publication);
-      if (std::exchange(failing, false)) spdlog::info("the record is being written again");
-    } catch (const SystemError& error) {
-      counters_.record_failures.add();
-      if (!std::exchange(failing, true))
-        spdlog::error("time goes on, but a reboot could take it back: {}", error.what());
+  void keep_record_ahead(Disk& disk, const StopSignal& stop) {
+    RecordWriter writer(disk, counters_.record_failures);
+    while (!stop.wait(Record::kPeriod)) {
+      const std::optional<Publication> publication = segment_.clock.load();
+      if (!publication) continue;
+      if (const Record record = record_of(*publication); writer.write(record)) durable_until_ = record.mark;
     }
   }
+
+  ClockSegment& segment_;
+  CountersSegment& counters_;
+  SystemClock clock_;
+  const ClockReader reader_;
+  const Resumption resumption_;
+  Keeper keeper_;
+  std::atomic<ShardTime> durable_until_;
+  std::optional<Worker> keeper_thread_;
+  std::optional<Worker> record_thread_;
+};
+
+Timekeeper::Timekeeper(const Settings& settings, const OwnedDirectory& state_dir, ClockSegment& segment,
+                       const Publication& live, const ServingContext& context, const std::vector<Address>& listening)
+    : disk_(state_dir) {
+  HelmOptions options{settings.keeper, settings.resume, settings.cluster.max_step};
+  options.keeper.host = host_id(state_dir);
+  if (settings.cluster.follow.empty() && settings.cluster.etcd.empty()) {
+    lone_root_ = std::make_unique<LoneRoot>(options, disk_, segment, live, context.counters);
+  } else {
+    membership_ = std::make_unique<cluster::Membership>(
+        settings.cluster, options, live,
+        cluster::Host{disk_, segment, context.counters, context.policy, listening.front()});
+  }
 }
+
+Timekeeper::~Timekeeper() = default;
 
 }  // namespace shardclock

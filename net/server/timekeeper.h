@@ -1,36 +1,28 @@
-// Runs the keeper, and on a second thread keeps the record ahead of it, so that a slow disk never delays a publication.
+// Keeps the published clock: as a lone root, or as a member of a cluster.
 #pragma once
 
 #include "engine/shm/clock_segment.h"
-#include "engine/time/system_clock.h"
 #include "net/server/settings.h"
 
 namespace shardclock {
 
+namespace cluster {
+class Membership;
+}
+
 class Timekeeper {
  public:
-  // On return the record is durable and the clock is published. Throws if the timeline cannot be resumed.
+  // On return the clock is published, and a lone root's record is durable. Throws if the timeline cannot be resumed.
   Timekeeper(const Settings& settings, const OwnedDirectory& state_dir, ClockSegment& segment, const Publication& live,
-             CountersSegment& counters);
-  Timekeeper(const Settings& settings, const OwnedDirectory& state_dir, ClockSegment& segment, const Publication& live,
-             const ServingContext& context, const std::vector<Address>& /*listening*/)
-      : Timekeeper(settings, state_dir, segment, live, context.counters) {}
+             const ServingContext& context, const std::vector<Address>& listening);
+  ~Timekeeper();
 
  private:
-  void publish();
-  void store(const Publication& publication);
-  void keep_record_ahead(const StopSignal& stop);
+  class LoneRoot;
 
-  ClockSegment& segment_;
-  CountersSegment& counters_;
-  SystemClock clock_;
-  const ClockReader reader_;
   DirectoryDisk disk_;
-  const Resumption resumption_;
-  Keeper keeper_;
-  std::atomic<ShardTime> durable_until_;
-  std::optional<Worker> keeper_thread_;
-  std::optional<Worker> record_thread_;
+  std::unique_ptr<LoneRoot> lone_root_;
+  std::unique_ptr<cluster::Membership> membership_;
 };
 
 }  // namespace shardclock

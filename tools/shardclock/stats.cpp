@@ -26,6 +26,45 @@ Json to_json(const Tally& tally) {
            {{"p50_ns", tally.dwell_quantile(0.5)}, {"p99_ns", tally.dwell_quantile(0.99)}, {"histogram", buckets}}}};
 }
 
+std::string format_id(uint32_t id) { return fmt::format("{:08x}", id); }
+
+Json to_json(const cluster::UpstreamStatus& upstream) {
+  const auto measure = [&](Nanos length) { return upstream.measured ? Json(length) : Json(); };
+  return {{"address", upstream.address.view()},
+          {"standing", name(upstream.standing)},
+          {"reason", wording(upstream.standing).meaning},
+          {"offset_ns", measure(upstream.offset)},
+          {"error_ns", measure(upstream.error)},
+          {"rtt_ns", measure(upstream.rtt)},
+          {"root", format_id(upstream.root)},
+          {"term", upstream.term},
+          {"hops", upstream.hops},
+          {"stratum", upstream.stratum},
+          {"sent", upstream.sent},
+          {"accepted", upstream.accepted}};
+}
+
+Json to_json(const cluster::Status& status, const Reading& now) {
+  const auto known = [&](Json value) { return now.has_time() ? std::move(value) : Json(); };
+  Json upstreams = Json::array();
+  for (const cluster::UpstreamStatus& upstream : status.upstreams()) upstreams.push_back(to_json(upstream));
+  return {{"role", name(status.role)},
+          {"host", format_id(status.host)},
+          {"root", known(format_id(now.facts.root))},
+          {"term", known(now.facts.term)},
+          {"hops", known(now.facts.hops)},
+          {"stratum", known(now.facts.stratum)},
+          {"error_ns", known(now.facts.error)},
+          {"offset_ns", status.offset},
+          {"hold", name(status.hold)},
+          {"steps", status.steps},
+          {"stepped_ns", status.stepped},
+          {"root_changes", status.root_changes},
+          {"etcd", name(status.etcd)},
+          {"etcd_detail", status.etcd_detail.view()},
+          {"upstreams", upstreams}};
+}
+
 void print_json(const Stats& stats, const Reading& now) {
   Json json = {{"state", name(now.facts.state)}, {"pid", stats.pid}, {"since_start_ns", now.host - stats.started}};
   json.update(to_json(stats.total));
@@ -43,7 +82,8 @@ void print_json(const Stats& stats, const Reading& now) {
                    {"wall_forward", keeper.wall_jumps_forward},
                    {"last_wall", last.size == 0 ? Json() : Json{{"size_ns", last.size}, {"utc_ns", last.after.ns}}}};
   json["record_failures"] = stats.record_failures;
-  fmt::print("{}\n", json.dump());
+  json["cluster"] = to_json(stats.cluster, now);
+  fmt::print("{}\n", json.dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 
 void print_row(const std::string& label, const Tally& tally) {
@@ -53,6 +93,39 @@ void print_row(const std::string& label, const Tally& tally) {
   fmt::print("{:<10} {:>13} {:>13} {:>11} {:>9} {:>9} {:>8}\n", label, format_count(tally.received()),
              format_count(tally.answered()), format_count(tally.rejected()), format_count(tally.kernel_drops),
              dwell(0.5), dwell(0.99));
+}
+
+void print_upstreams(std::span<const cluster::UpstreamStatus> upstreams) {
+  constexpr const char* kRow = "{:<24} {:>5} {:>5} {:>10} {:>9} {:>9}  {}\n";
+  fmt::print(fmt::runtime(kRow), "\nupstream                ", "term", "hops", "offset", "bound", "rtt", "standing");
+  for (const cluster::UpstreamStatus& upstream : upstreams) {
+    const auto measure = [&](Nanos length) { return upstream.measured ? format_duration(length) : "-"; };
+    const auto [standing, meaning] = wording(upstream.standing);
+    const bool in_order =
+        upstream.standing == cluster::Standing::followed || upstream.standing == cluster::Standing::agreed;
+    fmt::print(fmt::runtime(kRow), upstream.address.view(), upstream.term, upstream.hops, measure(upstream.offset),
+               measure(upstream.error), measure(upstream.rtt),
+               in_order ? standing : fmt::format("{}: {}", standing, meaning));
+  }
+}
+
+void print_cluster(const cluster::Status& status, const Reading& now) {
+  if (status.role == cluster::Role::lone) return;
+  fmt::print("\nhost {} is {}\n", format_id(status.host), wording(status.role).meaning);
+  if (now.has_time()) {
+    fmt::print("root {}, term {}, stratum {}, within {}\n", format_id(now.facts.root), now.facts.term,
+               now.facts.stratum, format_duration(now.facts.error));
+  } else if (status.hold == cluster::Hold::ahead || status.hold == cluster::Hold::behind) {
+    fmt::print("unsynced, {} {}: {}\n", format_duration(std::abs(status.offset)), name(status.hold),
+               wording(status.hold).meaning);
+  } else {
+    fmt::print("unsynced: {}\n", wording(status.hold).meaning);
+  }
+  fmt::print("{} changes of root; {} steps forward, of {} in all\n", status.root_changes, status.steps,
+             format_duration(status.stepped));
+  if (status.etcd != cluster::EtcdState::unused) fmt::print("etcd {}\n", wording(status.etcd).meaning);
+  if (!status.etcd_detail.view().empty()) fmt::print("  {}\n", status.etcd_detail.view());
+  if (!status.upstreams().empty()) print_upstreams(status.upstreams());
 }
 
 void print_text(const Stats& stats, const Reading& now) {
@@ -78,6 +151,7 @@ void print_text(const Stats& stats, const Reading& now) {
     fmt::print("  the last by {}, to {}\n", format_duration(last.size), format_time(last.after));
   }
   if (stats.record_failures != 0) fmt::print("failed writes of the record  {}\n", stats.record_failures);
+  print_cluster(stats.cluster, now);
 }
 
 class ShowStats final : public Command {

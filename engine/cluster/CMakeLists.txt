@@ -1,0 +1,1 @@
+shardclock_module(member LINK shardclock_timeline)

@@ -1,0 +1,114 @@
+#include "engine/cluster/upstream.h"
+
+#include "engine/timeline/keeper.h"
+
+namespace shardclock::cluster {
+namespace {
+
+// Each 100 ms since a source's last reply widens the bound by 40 µs. The others only vote.
+constexpr Nanos kSourcePeriod = 100 * kMillisecond, kVoterPeriod = 200 * kMillisecond;
+// A server drops what it cannot authenticate. So of the requests to a silent one, every so many go unsigned: an
+// answer to those alone shows that the keys differ. It is never used for time.
+constexpr uint64_t kProbeEvery = 4;
+
+// Times that no timeline reaches, and that would leave no room for sums.
+bool out_of_range(const native::Reply& reply) {
+  return reply.t2.ns < -kDay || reply.t3.ns > kTimeRange / 8 * 7 || !in_time_range(reply.facts.utc_offset / 2) ||
+         reply.facts.timeline == 0;
+}
+
+}  // namespace
+
+bool Upstream::due(HostTime now) const {
+  const bool eager = standing == Standing::followed || accepted_ < 4;
+  return now - polled_at_ > (eager ? kSourcePeriod : kVoterPeriod) - Keeper::kPeriod / 2;
+}
+
+void Upstream::write_request(uint64_t nonce, const Session& session, HostTime now, Packet& packet) {
+  const bool probe = ++unanswered_ > kProbeEvery && unanswered_ % kProbeEvery == 0;
+  asked_[sent_++ % asked_.size()] = {nonce, now, true, probe};
+  polled_at_ = now;
+  native::write_request(packet.data(), nonce, probe ? Session{} : session);
+}
+
+Upstream::Receipt Upstream::receive(const Packet& packet, const Session& session, HostTime t4) {
+  const auto nonce = load<uint64_t>(packet.data() + native::kNonceAt);
+  const auto asked =
+      std::find_if(asked_.begin(), asked_.end(), [&](const Asked& each) { return each.open && each.nonce == nonce; });
+  if (asked == asked_.end()) return Receipt::not_mine;
+  native::Reply reply;
+  const native::ReplyCheck check =
+      native::read_reply(packet.data(), packet.size(), asked->probe ? Session{} : session, reply);
+  if (check != native::ReplyCheck::ok) return Receipt::taken;
+  asked->open = false;
+  if (asked->probe) {
+    ++probes_answered_;
+    unsigned_at_ = asked->t1;
+    return Receipt::taken;
+  }
+  return asked->t1 < heard_at_ ? Receipt::taken : take(reply, asked->t1, t4);
+}
+
+Upstream::Receipt Upstream::take(const native::Reply& reply, HostTime t1, HostTime t4) {
+  // A bound on one root's time says nothing of another's.
+  if (rank_of(reply.facts) != rank_of(facts_) || reply.facts.timeline != facts_.timeline) {
+    tracker_.forget();
+    accepted_at_ = kNever;
+    conviction.reset();
+  }
+  facts_ = reply.facts;
+  heard_at_ = t1;
+  unanswered_ = probes_answered_ = 0;
+  if (facts_.state == State::unsynced) {
+    tracker_.forget();
+    accepted_at_ = kNever;
+    return Receipt::taken;
+  }
+  if (out_of_range(reply)) {
+    accepted_at_ = kNever;
+    return Receipt::taken;
+  }
+  const sync::Update update = tracker_.add({t1, reply.t2, reply.t3, t4, facts_.error, facts_.timeline});
+  if (update.outcome != sync::Outcome::accepted) return Receipt::taken;
+  accepted_at_ = t1;
+  ++accepted_;
+  return update.continuity == sync::Continuity::clock_break ? Receipt::clock_break : Receipt::taken;
+}
+
+void Upstream::forget(HostTime now) {
+  tracker_.forget();
+  asked_ = {};
+  added_at_ = now;
+  polled_at_ = heard_at_ = accepted_at_ = unsigned_at_ = kNever;
+}
+
+Standing Upstream::condition(HostTime now) const {
+  if (!answers(now)) {
+    // One answered probe may only mean that the server has just come up.
+    return probes_answered_ > 1 && now - unsigned_at_ <= 2 * kFresh ? Standing::wrong_key : Standing::silent;
+  }
+  // Unsynced hosts that wait for each other count their hops up without end.
+  if (facts_.state == State::unsynced) return facts_.hops == kMaxStratum ? Standing::loop : Standing::unsynced;
+  if (now - accepted_at_ > kFresh) return Standing::impossible;
+  return facts_.stratum >= kMaxStratum || facts_.hops >= kMaxStratum ? Standing::too_deep : Standing::agreed;
+}
+
+UpstreamStatus Upstream::status(HostTime now, std::optional<ShardTime> own) const {
+  UpstreamStatus status{.address = decltype(status.address)::of(address_),
+                        .sent = sent_,
+                        .accepted = accepted_,
+                        .root = facts_.root,
+                        .term = facts_.term,
+                        .standing = standing,
+                        .measured = own && now - accepted_at_ <= kFresh && standing != Standing::other_timeline,
+                        .hops = facts_.hops,
+                        .stratum = facts_.stratum};
+  if (!status.measured) return status;
+  const sync::Estimate estimate = tracker_.estimate()->at(now);
+  status.offset = estimate.time - *own;
+  status.error = std::max(estimate.time - estimate.earliest, estimate.latest - estimate.time);
+  status.rtt = tracker_.median_rtt();
+  return status;
+}
+
+}  // namespace shardclock::cluster

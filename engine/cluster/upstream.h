@@ -1,0 +1,79 @@
+// One server that a member polls: its requests in flight, its tracker, and what it last said.
+#pragma once
+
+#include <string>
+
+#include "engine/cluster/status.h"
+#include "engine/sync/tracker.h"
+#include "engine/timeline/reference.h"
+#include "engine/wire/native.h"
+
+namespace shardclock::cluster {
+
+using Packet = std::array<uint8_t, native::kSize>;
+
+class Upstream {
+ public:
+  // What it said counts for this long.
+  static constexpr Nanos kFresh = kSecond;
+
+  Upstream(std::string address, const sync::TrackerOptions& options, HostTime now)
+      : address_(std::move(address)), tracker_(options), added_at_(now) {}
+
+  bool due(HostTime now) const;
+  void hurry() { polled_at_ = kNever; }
+  // Writes the next request. Follow it with sent_at(), just before it leaves.
+  void write_request(uint64_t nonce, const Session& session, HostTime now, Packet& packet);
+  void sent_at(HostTime t1) { asked_[(sent_ - 1) % asked_.size()].t1 = t1; }
+
+  enum class Receipt : uint8_t { not_mine, taken, clock_break };
+  Receipt receive(const Packet& packet, const Session& session, HostTime t4);
+  // Host time broke.
+  void forget(HostTime now);
+
+  // Why it cannot vote, judged by its own replies alone; `agreed` if it can.
+  Standing condition(HostTime now) const;
+  bool answers(HostTime now) const { return now - heard_at_ <= kFresh; }
+  // It has had time to answer, and has not.
+  bool lost(HostTime now) const { return !answers(now) && now - added_at_ > kFresh; }
+
+  const std::string& address() const { return address_; }
+  const ClockFacts& facts() const { return facts_; }
+  const std::optional<sync::Estimate>& estimate() const { return tracker_.estimate(); }
+  HostTime accepted_at() const { return accepted_at_; }
+  // `own` is this host's time, if it has any.
+  UpstreamStatus status(HostTime now, std::optional<ShardTime> own) const;
+
+  Standing standing = Standing::silent;
+  // How it last lost a vote, until it is seen to be right again.
+  std::optional<Standing> conviction;
+
+ private:
+  static constexpr HostTime kNever{-kTimeRange};
+
+  struct Asked {
+    uint64_t nonce = 0;
+    HostTime t1;
+    bool open = false;
+    bool probe = false;
+  };
+
+  Receipt take(const native::Reply& reply, HostTime t1, HostTime t4);
+
+  std::string address_;
+  sync::Tracker tracker_;
+  ClockFacts facts_;
+  std::array<Asked, 8> asked_;
+  uint64_t sent_ = 0;
+  uint64_t accepted_ = 0;
+  uint64_t unanswered_ = 0;  // Both since the last signed reply.
+  uint64_t probes_answered_ = 0;
+  HostTime added_at_;
+  HostTime polled_at_ = kNever;
+  // Each is the t1 of the newest such exchange.
+  HostTime heard_at_ = kNever;
+  HostTime accepted_at_ = kNever;
+  HostTime unsigned_at_ = kNever;
+};
+
+}  // namespace shardclock::cluster

@@ -1,0 +1,51 @@
+// What a member steers by: all that it knows of one root's time.
+#pragma once
+
+#include <utility>
+
+#include "engine/sync/estimate.h"
+#include "engine/timeline/mapping.h"
+#include "engine/wire/facts.h"
+
+namespace shardclock {
+
+// Orders the roots of one timeline. Two share a term only if etcd forgot one of them.
+using Rank = std::pair<uint32_t, uint32_t>;
+constexpr Rank rank_of(const auto& facts) { return {facts.term, facts.root}; }
+
+// An elected root's time is one straight line over its own host time, for the whole term. So the root's reference is
+// exact, and everyone else's is a bound that widens by itself. Either stays true for the rest of the boot.
+struct Reference {
+  sync::Estimate estimate;
+  ClockFacts facts;  // As this host would publish them, but for the error.
+
+  static constexpr Reference along(const Line& line, const ClockFacts& facts) {
+    return {{line.host, line.shard, line.shard, line.shard, line.rate, {}}, facts};
+  }
+
+  constexpr explicit operator bool() const { return facts.timeline != 0; }
+  constexpr bool exact() const { return estimate.spread == Rate{}; }
+  // The rate about which the bound spreads.
+  constexpr Rate axis() const { return exact() ? estimate.rate : Rate{}; }
+
+  constexpr sync::Estimate at(HostTime now) const {
+    sync::Estimate then = estimate.at(now);
+    if (exact()) then.earliest = then.latest = then.time;
+    return then;
+  }
+
+  // For time that passed while host time missed it.
+  constexpr void shift(Nanos length) {
+    for (ShardTime* time : {&estimate.time, &estimate.earliest, &estimate.latest}) *time += length;
+  }
+
+  constexpr bool plausible() const {
+    const auto sound = [](Rate rate) { return rate < Rate::from_ppm(50'000) && Rate::from_ppm(-50'000) < rate; };
+    return in_time_range(estimate.local.ns) && in_time_range(estimate.earliest.ns) &&
+           in_time_range(estimate.latest.ns) && estimate.earliest <= estimate.time &&
+           estimate.time <= estimate.latest && sound(estimate.rate) && sound(estimate.spread) &&
+           !(estimate.spread < Rate{}) && in_time_range(facts.utc_offset / 2) && facts.tick_rate.valid();
+  }
+};
+
+}  // namespace shardclock

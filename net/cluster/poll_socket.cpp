@@ -1,0 +1,59 @@
+#include "net/cluster/poll_socket.h"
+
+#include <linux/net_tstamp.h>
+#include <poll.h>
+
+namespace shardclock::cluster {
+namespace {
+
+Descriptor open_socket(int family) {
+  Descriptor socket(::socket(family, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+  const int stamps = SOF_TIMESTAMPING_RX_SOFTWARE | SOF_TIMESTAMPING_SOFTWARE;
+  if (socket) checked(setsockopt(socket.get(), SOL_SOCKET, SO_TIMESTAMPING, &stamps, sizeof stamps), "SO_TIMESTAMPING");
+  return socket;
+}
+
+}  // namespace
+
+PollSocket::PollSocket() : v4_(open_socket(AF_INET)), v6_(open_socket(AF_INET6)) {
+  if (!v4_ && !v6_) throw_errno(errno, "cannot open a socket to poll upstreams");
+}
+
+HostTime PollSocket::send(const Address& to, const Packet& packet) {
+  const int socket = (to.is_v6() ? v6_ : v4_).get();
+  const HostTime before = host_.now();
+  sendto(socket, packet.data(), packet.size(), 0, &to.any, to.size());
+  return before;
+}
+
+void PollSocket::wait(HostTime deadline, const StopSignal& stop) const {
+  pollfd events[] = {{v4_.get(), POLLIN, 0}, {v6_.get(), POLLIN, 0}, {stop.fd(), POLLIN, 0}};
+  const timespec timeout = to_timespec(std::max<Nanos>(deadline - host_.now(), 0));
+  ppoll(events, std::size(events), &timeout, nullptr);
+}
+
+std::optional<PollSocket::Arrival> PollSocket::receive() {
+  const std::optional<Arrival> arrival = receive_from(v4_);
+  return arrival ? arrival : receive_from(v6_);
+}
+
+std::optional<PollSocket::Arrival> PollSocket::receive_from(const Descriptor& socket) {
+  Arrival arrival{};
+  iovec data{arrival.packet.data(), arrival.packet.size()};
+  alignas(cmsghdr) uint8_t control[CMSG_SPACE(3 * sizeof(timespec))];
+  msghdr message{.msg_iov = &data, .msg_iovlen = 1, .msg_control = control, .msg_controllen = sizeof control};
+  if (recvmsg(socket.get(), &message, MSG_TRUNC) != native::kSize) return std::nullopt;
+
+  WallTime stamp;
+  if (const cmsghdr* header = CMSG_FIRSTHDR(&message); header != nullptr && header->cmsg_type == SCM_TIMESTAMPING) {
+    stamp = WallTime(to_nanos(load<timespec>(CMSG_DATA(header))));
+  }
+  // The converter only subtracts an age, so it serves for host time too.
+  const WallTime wall(read_kernel_clock(CLOCK_REALTIME));
+  const ShardTime now(host_.now().ns);
+  stamps_.align(wall, now, read_wall_epoch());
+  arrival.at = HostTime(stamps_.convert(stamp).ns);
+  return arrival;
+}
+
+}  // namespace shardclock::cluster
