@@ -13,7 +13,7 @@ constexpr uint64_t kProbeEvery = 4;
 
 // Times that no timeline reaches, and that would leave no room for sums.
 bool out_of_range(const native::Reply& reply) {
-  return reply.t2.ns < -kDay || reply.t3.ns > kTimeRange / 8 * 7 || !in_time_range(reply.facts.utc_offset / 2) ||
+  return reply.t2.ns < -kDay || !has_headroom(reply.t3.ns) || !in_time_range(reply.facts.utc_offset / 2) ||
          reply.facts.timeline == 0;
 }
 

@@ -9,6 +9,9 @@
 
 namespace shardclock {
 
+// Whether a time that comes from outside leaves years to run before the end of the range.
+constexpr bool has_headroom(Nanos time) { return time > -60 * 365 * kDay && time < 60 * 365 * kDay; }
+
 // Orders the roots of one timeline. Two share a term only if etcd forgot one of them.
 using Rank = std::pair<uint32_t, uint32_t>;
 constexpr Rank rank_of(const auto& facts) { return {facts.term, facts.root}; }

@@ -40,6 +40,14 @@ Nanos checked_downtime(const Record& record, const ClockSample& now, const Resum
       format_duration(options.max_downtime)));
 }
 
+// Near the end of the range, the daemon would go on to write a record, and a segment, that nothing accepts.
+void check_headroom(std::initializer_list<Nanos> values) {
+  if (std::all_of(values.begin(), values.end(), has_headroom)) return;
+  throw std::runtime_error(
+      "the record and the downtime take shard time past 60 years; correct the clock, restore the record from a "
+      "backup, or give the timeline up with `shardclock new-timeline`");
+}
+
 Resumption from_record(const Record& record, Clock& clock, const ResumeOptions& options) {
   const ClockSample now = clock.sample();
   Resumption result{.origin = record.boot == clock.boot() ? Origin::record : Origin::reboot};
@@ -49,6 +57,10 @@ Resumption from_record(const Record& record, Clock& clock, const ResumeOptions& 
   publication.created = record.created;
   publication.durable_until = record.mark;
   if (result.origin == Origin::record) {
+    check_headroom({record.mapping.horizon.ns, record.suspended, record.mark.ns});
+    for (const Line& line : record.mapping.lines) {
+      check_headroom({line.at(now.host).ns, line.at(record.mapping.horizon).ns});
+    }
     continue_mapping(record, now, publication);
     return result;
   }
@@ -72,8 +84,7 @@ Resumption create(Clock& clock, const ResumeOptions& options, uint64_t id) {
 ShardTime time_after_downtime(const Record& record, const ClockSample& now, const ResumeOptions& options) {
   const Nanos downtime = checked_downtime(record, now, options);
   const ShardTime counted = record.written + (options.downtime == Downtime::count ? downtime : 0);
-  if (!in_time_range(counted.ns))
-    throw std::runtime_error("the downtime takes shard time past 73 years; correct the clock");
+  check_headroom({counted.ns, record.mark.ns});
   return std::max(record.mark + 1, counted);
 }
 

@@ -71,7 +71,7 @@ void Journal::note_upstream(const UpstreamStatus& upstream) {
   // One that has only just been added is not yet worth calling silent.
   constexpr uint64_t kFairChance = 20;
   const auto is_new = [](const UpstreamStatus& each) {
-    return each.standing == Standing::silent && each.accepted == 0 && each.sent < kFairChance;
+    return each.standing == Standing::silent && each.sent < kFairChance;
   };
   if (is_new(upstream) || (before != known.end() && before->standing == upstream.standing && !is_new(*before))) return;
   const bool fault = refused(upstream.standing) || upstream.standing == Standing::silent;

@@ -87,7 +87,9 @@ void Membership::turn() {
   const Session session = policy_.refresh().keys.keys[0].issuer(Signer::member).mint(0, {});
   const std::lock_guard lock(mutex_);
   const ClockSample now = clock_.sample();
-  host_.segment.clock.store(member_->turn(now));
+  const Publication& next = member_->turn(now);
+  host_.before_publishing(next);
+  host_.segment.clock.store(next);
   host_.counters.keeper.store(member_->helm().events());
   host_.counters.cluster.store(member_->status(now.host));
   member_->follower().poll(now.host, session, [&](const std::string& name, const Packet& packet) {

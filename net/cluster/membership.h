@@ -24,6 +24,7 @@ struct Host {
   ClockSegment& segment;
   CountersSegment& counters;
   const Seqlock<Policy>& policy;
+  const std::function<void(const Publication&)>& before_publishing;
   Address listening;
 };
 

@@ -38,9 +38,10 @@ uint32_t host_id(const OwnedDirectory& state_dir) {
 class Timekeeper::LoneRoot {
  public:
   LoneRoot(const HelmOptions& options, Disk& disk, ClockSegment& segment, const Publication& live,
-           CountersSegment& counters)
+           const ServingContext& context)
       : segment_(segment),
-        counters_(counters),
+        counters_(context.counters),
+        before_publishing_(context.before_publishing),
         reader_(segment.clock),
         resumption_(resume(load_record(disk), live, clock_, options.resume, random_word())),
         keeper_(resumption_.publication, options.keeper) {
@@ -63,7 +64,9 @@ class Timekeeper::LoneRoot {
  private:
   void publish() {
     const KeeperEvents before = keeper_.events();
-    segment_.clock.store(keeper_.turn(clock_.sample(), durable_until_.load()));
+    const Publication& next = keeper_.turn(clock_.sample(), durable_until_.load());
+    before_publishing_(next);
+    segment_.clock.store(next);
     counters_.keeper.store(keeper_.events());
     log_new_events(before, keeper_.events());
   }
@@ -83,6 +86,7 @@ class Timekeeper::LoneRoot {
 
   ClockSegment& segment_;
   CountersSegment& counters_;
+  const std::function<void(const Publication&)>& before_publishing_;
   SystemClock clock_;
   const ClockReader reader_;
   const Resumption resumption_;
@@ -98,11 +102,11 @@ Timekeeper::Timekeeper(const Settings& settings, const OwnedDirectory& state_dir
   HelmOptions options{settings.keeper, settings.resume, settings.cluster.max_step};
   options.keeper.host = host_id(state_dir);
   if (settings.cluster.follow.empty() && settings.cluster.etcd.empty()) {
-    lone_root_ = std::make_unique<LoneRoot>(options, disk_, segment, live, context.counters);
+    lone_root_ = std::make_unique<LoneRoot>(options, disk_, segment, live, context);
   } else {
     membership_ = std::make_unique<cluster::Membership>(
         settings.cluster, options, live,
-        cluster::Host{disk_, segment, context.counters, context.policy, listening.front()});
+        cluster::Host{disk_, segment, context.counters, context.policy, context.before_publishing, listening.front()});
   }
 }
 
