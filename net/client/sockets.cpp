@@ -173,11 +173,11 @@ std::vector<Endpoint> Sockets::resolve(std::string_view server, uint16_t default
     Endpoint endpoint{.size = static_cast<uint32_t>(found->ai_addrlen), .is_v6 = found->ai_family == AF_INET6};
     if (endpoint.size > endpoint.address.size() || !open(endpoint.is_v6)) continue;
     std::memcpy(endpoint.address.data(), found->ai_addr, endpoint.size);
-    endpoints.push_back(endpoint);
+    const auto first_v6 = std::find_if(endpoints.begin(), endpoints.end(), [](auto& one) { return one.is_v6; });
+    endpoints.insert(endpoint.is_v6 ? endpoints.end() : first_v6, endpoint);
   }
   if (endpoints.empty())
     throw std::system_error(last_error(), std::system_category(), "cannot open a socket for " + host);
-  std::stable_partition(endpoints.begin(), endpoints.end(), [](const Endpoint& one) { return !one.is_v6; });
   return endpoints;
 }
 
