@@ -9,9 +9,9 @@ namespace {
 
 using Seat = Proposal::Seat;
 
-// A host that is not the obvious heir sees the seat open so many times before it stands: two seconds, in which every
-// other member has a round to list itself, to seed the record or to win.
-constexpr int kPatientRounds = 5;
+// A host that is not the obvious heir sees the seat open so many times before it stands, so that every other member
+// has a round to list itself, to seed the record or to win. One that can go on with no jump waits less.
+constexpr int kWarmRounds = 4, kColdRounds = 6;
 // An heir has heard the root this lately, so its bound is tight.
 constexpr Nanos kLately = 10 * kSecond;
 
@@ -108,7 +108,7 @@ void Election::seek_office(const View& view, const ClockSample& now, const Heari
   const bool superseded = helm.serving() && view.record && rank_of(facts) > rank_of(*view.record);
   const bool open = !view.root || own_seat || superseded;
   if (std::exchange(had_record_, view.record.has_value()) && !view.record) open_rounds_ = 0;
-  open_rounds_ = open ? std::min(open_rounds_ + 1, kPatientRounds) : 0;
+  open_rounds_ = open ? std::min(open_rounds_ + 1, kColdRounds) : 0;
   if (!open) return;
   if (own_seat) proposal.seat = Seat::release;
 
@@ -121,7 +121,8 @@ void Election::seek_office(const View& view, const ClockSample& now, const Heari
 
   const bool orphaned = helm.serving() && facts.state == State::holdover;
   const bool heir = orphaned && hearing.silence < kLately && (!view.record || rank_of(facts) >= rank_of(*view.record));
-  if (!helm.disk_works(now.host) || !(heir || ((orphaned || alone) && open_rounds_ == kPatientRounds))) return;
+  const bool waited = open_rounds_ >= (helm.continuation(now.host) ? kWarmRounds : kColdRounds);
+  if (!helm.disk_works(now.host) || !(heir || ((orphaned || alone) && waited))) return;
   try {
     stand(view, now, helm, proposal);
   } catch (const std::runtime_error& refusal) {

@@ -20,10 +20,11 @@ class Member {
   // Throws as resume() does.
   Member(const std::optional<Record>& record, const Publication& live, Clock& clock, const MemberOptions& options);
 
-  // Every Keeper::kPeriod: publish this, then poll, and write the helm's record if it has one.
+  // Every Keeper::kPeriod: poll, publish this, and write the helm's record if it has one.
   const Publication& turn(const ClockSample& now);
   Follower& follower() { return follower_; }
   Helm& helm() { return helm_; }
+  const Helm& helm() const { return helm_; }
 
   // A round with etcd: read it, consider what it holds, and report a proposal whose transaction held.
   bool wants_members(HostTime now) const;

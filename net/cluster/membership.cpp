@@ -69,22 +69,38 @@ Membership::Membership(const ClusterSettings& settings, const HelmOptions& optio
 }
 
 void Membership::keep_time(const StopSignal& stop) {
-  const HostClock& clock = reader_.host();
-  for (HostTime last_turn = clock.now(); !stop.raised();) {
-    socket_.wait(last_turn + Keeper::kPeriod, stop);
+  // A bound widens with the age of its reply, so requests leave just in time for the next turn.
+  constexpr Nanos kPollLead = 2 * kMillisecond;
+  while (!stop.raised()) {
+    poll();
+    receive_for(kPollLead, stop);
+    turn();
+    receive_for(Keeper::kPeriod - kPollLead, stop);
+  }
+}
+
+void Membership::poll() {
+  const Session session = policy_.refresh().keys.keys[0].issuer(Signer::member).mint(0, {});
+  const std::lock_guard lock(mutex_);
+  const HostTime now = reader_.host().now();
+  member_->follower().poll(now, session, [&](const std::string& name, const Packet& packet) {
+    const auto found = addresses_.find(name);
+    return found == addresses_.end() ? now : socket_.send(found->second, packet);
+  });
+}
+
+void Membership::receive_for(Nanos length, const StopSignal& stop) {
+  const HostTime start = reader_.host().now();
+  for (HostTime now = start; now >= start && now - start < length && !stop.raised(); now = reader_.host().now()) {
+    socket_.wait(start + length, stop);
     if (const std::optional<PollSocket::Arrival> arrival = socket_.receive()) {
       const std::lock_guard lock(mutex_);
       member_->follower().receive(arrival->packet, arrival->at);
-    }
-    if (const HostTime now = clock.now(); now < last_turn || now - last_turn >= Keeper::kPeriod) {
-      last_turn = now;
-      turn();
     }
   }
 }
 
 void Membership::turn() {
-  const Session session = policy_.refresh().keys.keys[0].issuer(Signer::member).mint(0, {});
   const std::lock_guard lock(mutex_);
   const ClockSample now = clock_.sample();
   const Publication& next = member_->turn(now);
@@ -92,10 +108,6 @@ void Membership::turn() {
   host_.segment.clock.store(next);
   host_.counters.keeper.store(member_->helm().events());
   host_.counters.cluster.store(member_->status(now.host));
-  member_->follower().poll(now.host, session, [&](const std::string& name, const Packet& packet) {
-    const auto found = addresses_.find(name);
-    return found == addresses_.end() ? now.host : socket_.send(found->second, packet);
-  });
   turned_.notify_one();
 }
 

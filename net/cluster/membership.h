@@ -35,6 +35,8 @@ class Membership {
 
  private:
   void keep_time(const StopSignal& stop);
+  void poll();
+  void receive_for(Nanos length, const StopSignal& stop);
   void turn();
   void keep_record(const StopSignal& stop);
   void keep_place(const StopSignal& stop);
