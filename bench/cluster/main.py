@@ -1,0 +1,127 @@
+"""Runs the named trials on a cluster of three, and prints a line of JSON for each. It fails if a promise is broken."""
+
+import argparse
+import json
+import shutil
+import subprocess
+import time
+from collections.abc import Callable
+
+from lab import BIN, Host, Lab, Report, inside, lab, seconds_until
+
+
+def others(cluster: Lab, host: Host) -> list[Host]:
+    return [other for other in cluster.hosts if other is not host]
+
+
+def idle(cluster: Lab, seconds: int, report: Report) -> None:
+    time.sleep(5)
+    with cluster.watching(report):
+        time.sleep(seconds)
+
+
+def load(cluster: Lab, target: Host, seconds: int, report: Report) -> None:
+    command = BIN / "shardclock", "load", target.ip, "--rate", 100_000, "--duration", f"{seconds}s", "--json"
+    with cluster.watching(report):
+        result = json.loads(subprocess.check_output(inside(cluster.hub, *command)))
+    report["answered_per_s"] = result["answered"] // seconds
+
+
+def root_load(cluster: Lab, seconds: int, report: Report) -> None:
+    load(cluster, cluster.settled_root(), seconds, report)
+
+
+def follower_load(cluster: Lab, seconds: int, report: Report) -> None:
+    load(cluster, others(cluster, cluster.settled_root())[0], seconds, report)
+
+
+def join(cluster: Lab, _: int, report: Report) -> None:
+    report["synced_s"] = []
+    for _ in range(5):
+        cluster.spare.start()
+        report["synced_s"].append(seconds_until(lambda: bool(cluster.spare.place())))
+        cluster.spare.kill()
+        for directory in cluster.spare.state, cluster.spare.run:
+            shutil.rmtree(directory)
+
+
+def lose_root(cluster: Lab, report: Report, remove: Callable[[Host], None], restore: Callable[[Host], None]) -> None:
+    report.update(new_root_s=[], reunited_s=[])
+    with cluster.watching(report):
+        for _ in range(5):
+            time.sleep(3)
+            root = cluster.settled_root()
+            remove(root)
+            report["new_root_s"].append(seconds_until(lambda: cluster.root(others(cluster, root)) is not None))
+            restore(root)
+            report["reunited_s"].append(seconds_until(lambda: cluster.root() not in (None, root)))
+
+
+def kill(cluster: Lab, _: int, report: Report) -> None:
+    lose_root(cluster, report, Host.kill, Host.start)
+
+
+def partition(cluster: Lab, _: int, report: Report) -> None:
+    lose_root(cluster, report, lambda host: host.plug(False), lambda host: host.plug(True))
+
+
+def lose_etcd(cluster: Lab, seconds: int, report: Report, empty: bool) -> None:
+    time.sleep(5)
+    with cluster.watching(report):
+        cluster.etcd.kill()
+        time.sleep(seconds)
+        cluster.etcd.start(empty)
+        seconds_until(lambda: all(host.place().get("etcd") == "ok" for host in cluster.hosts))
+        time.sleep(6)
+    report["broken"] = len(report["terms"]) != 1 or report["holdover"] != 0
+
+
+def outage(cluster: Lab, seconds: int, report: Report) -> None:
+    lose_etcd(cluster, seconds, report, empty=False)
+
+
+def emptied(cluster: Lab, _: int, report: Report) -> None:
+    lose_etcd(cluster, 5, report, empty=True)
+
+
+def reboot(cluster: Lab, _: int, report: Report) -> None:
+    before = [host.ask("now") for host in cluster.hosts]
+    for host in cluster.hosts:
+        host.power_off()
+    cluster.etcd.kill()
+    cluster.etcd.start()
+    for host in cluster.hosts:
+        host.start("--downtime", "skip")
+    report["united_s"] = seconds_until(lambda: cluster.root() is not None)
+    after = [host.ask("now") for host in cluster.hosts]
+    report["timelines"] = len({reading["timeline"] for reading in before + after})
+    report["advance_s"] = (min(now["shard_ns"] for now in after) - max(now["shard_ns"] for now in before)) / 1e9
+    report["broken"] = report["timelines"] != 1 or report["advance_s"] <= 0
+
+
+# A reboot comes last, because the watch cannot read the segments of another boot.
+TRIALS = [idle, root_load, follower_load, join, kill, partition, outage, emptied, reboot]
+FAULTS = "broken", "outside_bound", "backwards", "unsynced", "client_steps", "client_gaps"
+
+
+def main() -> None:
+    names = [trial.__name__ for trial in TRIALS]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("trials", nargs="*", metavar="TRIAL", help=f"{', '.join(names)} (all)")
+    parser.add_argument("--seconds", type=int, default=30, help="the length of idle, the loads and outage (30)")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.trials) - set(names):
+        parser.error(f"no such trial: {', '.join(unknown)}")
+    failed = False
+    with lab() as cluster:
+        for trial in TRIALS:
+            if trial.__name__ in (arguments.trials or names):
+                report: Report = {"trial": trial.__name__}
+                trial(cluster, arguments.seconds, report)
+                print(json.dumps(report), flush=True)
+                failed |= any(report.get(fault) for fault in FAULTS)
+    raise SystemExit(failed)
+
+
+if __name__ == "__main__":
+    main()

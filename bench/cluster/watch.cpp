@@ -1,0 +1,133 @@
+// cluster_watch RUN_DIR PPM ADDRESS ...: reads every host's segment at one instant, every 5 ms, and runs a client of
+// them all. When its standard input ends, it prints what it saw as JSON.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <poll.h>
+#include <shardclock/client.hpp>
+
+#include <set>
+
+#include "bench/cluster/drift.h"
+#include "engine/shm/clock_segment.h"
+
+namespace shardclock {
+namespace {
+
+struct Host {
+  OpenClock clock;
+  int ppm = 0;
+  ShardTime last;
+};
+
+struct Sample {
+  Publication publication;
+  ShardTime time;
+  ClockFacts facts;
+};
+
+double quantile_us(std::vector<Nanos>& values, double fraction) {
+  if (values.empty()) return 0;
+  std::sort(values.begin(), values.end());
+  return static_cast<double>(values[static_cast<size_t>(fraction * static_cast<double>(values.size() - 1))]) / 1e3;
+}
+
+class Watch {
+ public:
+  explicit Watch(std::vector<Host> hosts) : hosts_(std::move(hosts)) {}
+
+  void look() {
+    const std::vector<Sample> samples = sample();
+    for (size_t i = 0; i < samples.size(); ++i) {
+      const Sample& each = samples[i];
+      unsynced_ += each.facts.state == State::unsynced;
+      holdover_ += each.facts.state == State::holdover;
+      if (each.facts.state == State::unsynced) continue;
+      backwards_ += each.time < std::exchange(hosts_[i].last, each.time);
+      terms_.insert(each.facts.term);
+      for (const Sample& root : samples) compare(each, root);
+    }
+  }
+
+  void look(const udp_client& client) {
+    const shardclock_client_reading reading = client.status(udp_client::now());
+    if (client_time_ != 0) client_faults_ += reading.state == SHARDCLOCK_UNSYNCED || reading.shard_ns < client_time_;
+    if (reading.state != SHARDCLOCK_UNSYNCED) client_time_ = reading.shard_ns;
+    client_steps_ = reading.steps;
+  }
+
+  void print() {
+    fmt::print(R"({{"readings":{},"error_p50_us":{:.1f},"error_p99_us":{:.1f},"error_max_us":{:.1f},)", errors_.size(),
+               quantile_us(errors_, 0.5), quantile_us(errors_, 0.99), quantile_us(errors_, 1));
+    fmt::print(R"("width_p50_us":{:.0f},"width_p99_us":{:.0f},"width_max_us":{:.0f},)", quantile_us(widths_, 0.5),
+               quantile_us(widths_, 0.99), quantile_us(widths_, 1));
+    fmt::print(R"("outside_bound":{},"backwards":{},"unsynced":{},"holdover":{},"terms":[{}],)", outside_, backwards_,
+               unsynced_, holdover_, fmt::join(terms_, ","));
+    fmt::print(R"("client_synced":{},"client_steps":{},"client_gaps":{}}})"
+               "\n",
+               client_time_ != 0, client_steps_, client_faults_);
+  }
+
+ private:
+  // As a reader does it, but for all hosts at once: the publications, the clock, and a check that none has changed.
+  std::vector<Sample> sample() const {
+    std::vector<Sample> samples(hosts_.size());
+    const auto sequences = [&] {
+      uint64_t sum = 0;
+      for (const Host& host : hosts_) sum += host.clock.reader().sequence();
+      return sum;
+    };
+    HostTime raw;
+    uint64_t before = 0;
+    do {
+      before = sequences();
+      for (size_t i = 0; i < hosts_.size(); ++i) samples[i].publication = hosts_[i].clock.reader().publication();
+      raw = hosts_[0].clock.reader().host().now();
+    } while (sequences() != before);
+    for (size_t i = 0; i < hosts_.size(); ++i) {
+      auto& [publication, time, facts] = samples[i];
+      const HostTime now(drifted(raw.ns, hosts_[i].ppm));
+      time = publication.mapping.at(now);
+      facts = publication.facts;
+      publication.decay.apply(now, publication.mapping.horizon, facts);
+    }
+    return samples;
+  }
+
+  // A root whose keeper is dead or late knows its own time only within a bound, so it is no yardstick for the error.
+  void compare(const Sample& follower, const Sample& root) {
+    const bool is_its_root = root.facts.hops == 0 && root.facts.state != State::unsynced &&
+                             root.facts.root == follower.facts.root && root.facts.term == follower.facts.term;
+    if (follower.facts.hops == 0 || !is_its_root) return;
+    const Nanos error = std::abs(follower.time - root.time);
+    outside_ += error > follower.facts.error + root.facts.error;
+    if (root.facts.error > kMicrosecond) return;
+    errors_.push_back(error);
+    widths_.push_back(2 * follower.facts.error);
+  }
+
+  std::vector<Host> hosts_;
+  std::vector<Nanos> errors_, widths_;
+  std::set<uint32_t> terms_;
+  uint64_t outside_ = 0, backwards_ = 0, unsynced_ = 0, holdover_ = 0, client_faults_ = 0, client_steps_ = 0;
+  int64_t client_time_ = 0;
+};
+
+}  // namespace
+}  // namespace shardclock
+
+int main(int count, char** words) {
+  std::vector<shardclock::Host> hosts;
+  std::vector<std::string> addresses;
+  for (int i = 1; i + 2 < count; i += 3) {
+    hosts.push_back({shardclock::OpenClock(words[i]), std::stoi(words[i + 1])});
+    addresses.emplace_back(words[i + 2]);
+  }
+  shardclock::udp_client client(addresses);
+  shardclock::Watch watch(std::move(hosts));
+  for (pollfd input{0, POLLIN, 0}; poll(&input, 1, 5) == 0;) {
+    client.update();
+    watch.look();
+    watch.look(client);
+  }
+  watch.print();
+}

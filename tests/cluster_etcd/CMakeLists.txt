@@ -1,0 +1,1 @@
+shardclock_tests(cluster_etcd LABEL peers LINK shardclock_cluster)
