@@ -1,0 +1,3 @@
+export type { Client } from "./client.js";
+export type { ShardClock } from "./clock.js";
+export * from "./types.js";

@@ -1,0 +1,151 @@
+import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { rmSync, writeFileSync } from "node:fs";
+import { connect as connectTcp, createServer } from "node:net";
+import { join } from "node:path";
+import test from "node:test";
+
+import { built, eventually, importPackage, newFolder, newProject, Server, shardclock } from "./support.mjs";
+
+const { connect, createClient } = await importPackage();
+
+async function connected(t, urls, options) {
+  const clock = await connect(urls, options);
+  t.after(() => clock.close());
+  return clock;
+}
+
+test("the same exchanges give the same time as in C++, within 1 µs", async (t) => {
+  const ms = (ns) => (ns === "-9223372036854775808" ? NaN : Number(ns) / 1e6);
+  const hex = (ping) => Buffer.from(ping.bytes).toString("hex");
+  let [client, reads, worst] = [undefined, 0, 0];
+  const calls = {
+    async create(servers, filter, ...seed) {
+      client = await createClient({
+        servers: Number(servers),
+        filter: ["envelope", "lowest-rtt", "median"][filter],
+        resolution: 0.001,
+        seed: new Uint8Array(BigUint64Array.from(seed, BigInt).buffer),
+      });
+    },
+    hint: (now, time, ticks, seconds) => client.hint(ms(time), { ticks: +ticks, seconds: +seconds }, ms(now)),
+    poll(now, server, bytes) {
+      const ping = client.poll(ms(now));
+      assert.deepEqual([ping.server, hex(ping)], [Number(server), bytes]);
+    },
+    receive: (now, bytes, outcome) =>
+      assert.equal(client.receive(Buffer.from(bytes, "hex"), ms(now)) === "accepted", outcome === "0"),
+    read(now, time, earliest, latest, utc, rtt, tick, state, steps) {
+      assert.equal(client.poll(ms(now)), undefined);
+      const got = client.read(ms(now));
+      assert.equal(client.now(ms(now)), got.time);
+      for (const [name, ns] of Object.entries({ time, earliest, latest, utc, rtt })) {
+        if (!Object.is(got[name], ms(ns))) worst = Math.max(worst, Math.abs(got[name] - ms(ns)));
+      }
+      assert.deepEqual([got.tick, got.state, got.steps], [+tick, ["unsynced", "synced", "holdover"][state], +steps]);
+      ++reads;
+    },
+  };
+  for (const line of execFileSync(built("transcript"), { encoding: "utf8", maxBuffer: 1e8 }).trim().split("\n")) {
+    const [call, ...values] = line.split(" ");
+    await calls[call](...values);
+  }
+  t.diagnostic(`${reads} reads, at most ${Math.round(worst * 1e6)} ns apart`);
+  assert.ok(reads > 1000 && worst < 0.001, `${worst} ms apart`);
+});
+
+test("there is no time before a hint or a reply", async () => {
+  const client = await createClient();
+  assert.deepEqual([client.now(), client.read().tick, client.tickTime(1)], [NaN, NaN, NaN]);
+  assert.equal(client.receive(new Uint8Array(100_000)), "malformed");
+  client.hint(1500, { ticks: 64, seconds: 1 }, 0);
+  assert.deepEqual([client.now(250), client.read(250).tick, client.read().hinted], [1750, 112, true]);
+  assert.equal(client.tickTime(112), 1750);
+});
+
+test("bad arguments are refused by name", async () => {
+  await assert.rejects(createClient({ filter: "kalman" }), /filter must be one of/);
+  await assert.rejects(createClient({ interval: NaN }), /intervals from/);
+  await assert.rejects(createClient({ servers: 17 }), /16 servers/);
+  await assert.rejects(createClient({ session: "é".repeat(1000) }), /not a session/);
+  await assert.rejects(connect([]), /at least one server/);
+  await assert.rejects(connect("no URL"), /URL/);
+  const client = await createClient();
+  assert.throws(() => client.hint(NaN), /out of range/);
+  assert.throws(() => client.server(1), /no server 1/);
+  client.close();
+  client.close();
+  assert.throws(() => client.now(), /closed/);
+});
+
+test("clients stay apart while the module's memory grows", async () => {
+  const clients = [];
+  for (let i = 0; i < 2000; ++i) clients.push(await createClient({ resolution: 1 }));
+  clients.forEach((client, i) => client.hint(i, undefined, 0));
+  clients.forEach((client, i) => assert.equal(client.read(0).time, i));
+  assert.equal(new Set(clients.map((client) => client.poll(0).bytes.join())).size, clients.length, "nonces differ");
+});
+
+test("the types let a right program through, and stop a wrong one", () => {
+  const file = join(newProject(), "game.ts");
+  const check = (type) => {
+    const body = `const clock: ShardClock = await connect("ws://x"); const tick: ${type} = clock.read().tick;`;
+    writeFileSync(file, `import { connect, ShardClock } from "shardclock"; ${body}`);
+    const flags = "--strict --noEmit --target es2021 --module es2022 --moduleResolution node --skipDefaultLibCheck";
+    return spawnSync("tsc", [...flags.split(" "), file], { encoding: "utf8", cwd: newFolder() }).stdout;
+  };
+  assert.equal(check("number"), "");
+  assert.match(check("string"), /'number' is not assignable to type 'string'/);
+});
+
+test("a clock outlasts a restart, and steps only to a new timeline", async (t) => {
+  const server = await Server.start(t);
+  const clock = await connected(t, server.url, { interval: 100 });
+  await clock.ready(90_000);
+  const first = await server.assertBoundHolds(() => clock.read());
+
+  await server.stop();
+  await eventually(() => clock.read().state === "holdover");
+  await server.start();
+  await eventually(() => clock.read().state === "synced");
+  assert.equal((await server.assertBoundHolds(() => clock.read())).steps, 0);
+
+  await server.stop();
+  rmSync(server.home, { recursive: true });
+  await server.start();
+  await eventually(() => clock.read().timeline !== first.timeline);
+  assert.equal((await server.assertBoundHolds(() => clock.read())).lastStepCause, "new_timeline");
+});
+
+test("a connection that falls silent is replaced", async (t) => {
+  const server = await Server.start(t);
+  const sockets = [];
+  const proxy = createServer((near) => {
+    const far = connectTcp(server.port, "127.0.0.1");
+    sockets.push(...[near, far].map((socket) => socket.on("error", () => {})));
+    near.pipe(far).pipe(near);
+  }).listen(0, "127.0.0.1");
+  t.after(() => [proxy.close(), ...sockets.map((socket) => socket.destroy())]);
+  await once(proxy, "listening");
+  const clock = await connected(t, `ws://127.0.0.1:${proxy.address().port}/`, { interval: 100 });
+  await clock.ready(90_000);
+
+  for (const socket of sockets) socket.unpipe();
+  await eventually(() => sockets.length > 2);
+  const { accepted } = clock.server(0);
+  await eventually(() => clock.server(0).accepted > accepted);
+});
+
+test("a server that requires a session answers once it has one", async (t) => {
+  const key = join(newFolder(), "key");
+  shardclock("keygen", key);
+  const server = await Server.start(t, "--key-file", key, "--require-token");
+  const clock = await connected(t, server.url);
+  await eventually(() => JSON.parse(shardclock("stats", "--json", "--run-dir", server.runDir)).rejected.token_required);
+  await assert.rejects(clock.ready(0), /no time from ws:/);
+
+  clock.setSession(shardclock("token", "--key-file", key, "--run-dir", server.runDir));
+  await clock.ready(90_000);
+  await server.assertBoundHolds(() => clock.read());
+});
