@@ -31,7 +31,7 @@ static class Replay
                     line = $"poll {now} {server} {string.Concat(packet.Select(b => b.ToString("x2")))}";
                     break;
                 case "receive":
-                    for (int i = 0; i < packet.Length; ++i) packet[i] = Convert.ToByte(words[2].Substring(2 * i, 2), 16);
+                    packet = packet.Select((_, i) => Convert.ToByte(words[2].Substring(2 * i, 2), 16)).ToArray();
                     line = $"receive {now} {words[2]} {(int)client.Receive(packet, now)}";
                     break;
                 default:

@@ -27,7 +27,8 @@ quietly() {
 start_server() {
   export SHARDCLOCK_RUN_DIR=$scratch/run SHARDCLOCK_SERVER
   : >"$scratch/log"
-  "$shardclock" serve --state-dir "$scratch/state" --listen 127.0.0.1:0 --admin off "${server_options[@]}" 2>"$scratch/log" &
+  "$shardclock" serve --state-dir "$scratch/state" --listen 127.0.0.1:0 --admin off \
+    "${server_options[@]}" 2>"$scratch/log" &
   daemon=$!
   until SHARDCLOCK_SERVER=$(grep -oP 'listening on .*?\K127\.0\.0\.1:\d+' "$scratch/log"); do
     kill -0 "$daemon" || fail "$(cat "$scratch/log")"

@@ -10,7 +10,8 @@ quietly cmake -S "$root/tests/ports/game" -B "$scratch/game" -G Ninja -DGAME_FET
   -DCMAKE_FIND_ROOT_PATH=/nonexistent -DCMAKE_FIND_ROOT_PATH_MODE_{PACKAGE,LIBRARY,INCLUDE}=ONLY
 quietly cmake --build "$scratch/game"
 
-owners=$(ninja -C "$scratch/game" -t deps | grep -oP '^ +\K/usr/.*' | sort -u | xargs realpath | xargs dpkg -S | cut -d: -f1)
+owners=$(ninja -C "$scratch/game" -t deps | grep -oP '^ +\K/usr/.*' | sort -u | xargs realpath |
+  xargs dpkg -S | cut -d: -f1)
 grep -q libstdc++ <<<"$owners" || fail "no header was traced to its package"
 if grep -vE '^(libc6-dev|linux-libc-dev|libgcc-.*|libstdc\+\+-.*)$' <<<"$owners"; then
   fail "the library includes headers of those packages"

@@ -6,9 +6,11 @@ source "$(dirname "$0")/../ports/common.sh"
 
 quietly cpack --config "$root/build/dev/CPackConfig.cmake" -B "$scratch/packages"
 tree=$scratch/tree
-for package in shardclock libshardclock0 libshardclock-dev; do dpkg-deb -x "$scratch/packages/$package"_*.deb "$tree"; done
+for package in shardclock libshardclock0 libshardclock-dev; do
+  dpkg-deb -x "$scratch/packages/$package"_*.deb "$tree"
+done
 program=$tree/usr/bin/shardclock
-[[ $(dpkg-deb -f "$scratch"/packages/shardclock_*.deb Depends) == *liburing* ]] || fail "the server's libraries are not named"
+[[ $(dpkg-deb -f "$scratch"/packages/shardclock_*.deb Depends) == *liburing* ]] || fail "no dependencies are named"
 [[ ! -e $tree/var && ! -e $tree/run ]] || fail "a package owns the timeline's directories, and would remove them"
 
 echo "The unit is sound, with and without the XDP drop-in, and its settings are valid."
@@ -25,7 +27,8 @@ install -D -m 644 -t "$unit.d" "$tree/usr/share/shardclock/xdp.conf"
 verify_unit 25
 quietly "$program" serve --check --config "$tree/etc/shardclock/shardclock.toml"
 quietly "$program" keygen "$scratch/key"
-sed -E "s/^# ([a-z-]+ = )/\1/; s|/etc/shardclock/cluster.key|$scratch/key|" "$tree/etc/shardclock/shardclock.toml" >"$scratch/examples.toml"
+sed -E "s/^# ([a-z-]+ = )/\1/; s|/etc/shardclock/cluster.key|$scratch/key|" \
+  "$tree/etc/shardclock/shardclock.toml" >"$scratch/examples.toml"
 quietly "$program" serve --check --config "$scratch/examples.toml"
 
 # shellcheck source=tools/deploy/manual/shardclock.bash
@@ -49,7 +52,8 @@ expect_completions --state-dir serve --require-token --stat
 expect_completions "" serve --listen ""
 
 echo "The man page has every command and option."
-MANWIDTH=500 LC_ALL=C.UTF-8 man --warnings -l "$tree/usr/share/man/man1/shardclock.1.gz" >"$scratch/manual" 2>"$scratch/warnings"
+MANWIDTH=500 LC_ALL=C.UTF-8 man --warnings -l "$tree/usr/share/man/man1/shardclock.1.gz" \
+  >"$scratch/manual" 2>"$scratch/warnings"
 [ ! -s "$scratch/warnings" ] || fail "$(cat "$scratch/warnings")"
 for command in $(completions "" | sed 's/ --.*//'); do
   grep -qx " *shardclock $command" "$scratch/manual" || fail "the man page lacks $command"

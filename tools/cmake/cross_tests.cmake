@@ -6,7 +6,7 @@ foreach(library gtest gtest_main gmock)
   target_compile_options(${library} PRIVATE -O0)
 endforeach()
 
-# The keeper and the rest of the engine's modules need only headers, which Debian's cross compilers find in /usr/include.
+# The engine's modules need only libraries of headers, which Debian's cross compilers find in /usr/include.
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   set(build_modules ON)
   foreach(library Boost::headers fmt::fmt nlohmann_json::nlohmann_json)

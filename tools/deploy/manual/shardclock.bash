@@ -4,7 +4,8 @@
 _shardclock() {
   local program=$1 word=$2 previous=$3 help placeholder choices
   if [ "$COMP_CWORD" = 1 ]; then
-    choices=$("$program" --help | awk '/^[^ ]/ { listed = tolower($0) ~ /^subcommands/ } listed && /^  [a-z]/ { print $1 }')
+    choices=$("$program" --help |
+      awk '/^[^ ]/ { listed = tolower($0) ~ /^subcommands/ } listed && /^  [a-z]/ { print $1 }')
     choices+=" --help --version"
   else
     help=$("$program" "${COMP_WORDS[1]}" --help 2>/dev/null)

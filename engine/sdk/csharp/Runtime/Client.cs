@@ -51,7 +51,7 @@ namespace Shardclock
         public ServerStatus Server(int index)
         {
             int result = Native.shardclock_client_server(handle.Pointer, (uint)index, out ServerStatus status);
-            if (handle.Held(result) != 0) throw new ArgumentOutOfRangeException(nameof(index), "There is no such server.");
+            if (handle.Held(result) != 0) throw new ArgumentOutOfRangeException(nameof(index), "No such server.");
             return status;
         }
 
