@@ -31,11 +31,9 @@ class MedianFilter final : public Filter {
  public:
   Guess add(const Exchange& exchange) override {
     samples_.push({exchange.rtt(), exchange.offset()});
-    const Sample* slowest = samples_.size() > 1 ? std::max_element(samples_.begin(), samples_.end()) : nullptr;
     Recent<Nanos, kWindow> offsets;
-    for (const Sample& sample : samples_) {
-      if (&sample != slowest) offsets.push(sample.offset);
-    }
+    for (const Sample& sample : samples_) offsets.push(sample.offset);
+    if (offsets.size() > 1) offsets.erase(std::max_element(samples_.begin(), samples_.end()) - samples_.begin());
     return {median_of(offsets)};
   }
   void forget() override { samples_.clear(); }
