@@ -96,6 +96,7 @@ TEST_P(Packets, AWildcardBindRepliesFromTheAddressThatWasAsked) {
 TEST_P(Packets, AReplySentToTheServerGetsOneCounterAndNoAnswerOrLogLine) {
   Daemon& daemon = serve();
   UdpSocket socket(daemon.address());
+  ASSERT_TRUE(eventually([&] { return daemon.log().ends_with("no keys\n"); })) << "the last line of a start";
   const std::string log = daemon.log();
   for (const Bytes& request : {native_request(0), ntp_request(1)}) {
     socket.send(request);
