@@ -17,12 +17,13 @@
 #endif
 
 #include <algorithm>
-#include <charconv>
 #include <chrono>
 #include <cstring>
 #include <memory>
 #include <stdexcept>
 #include <system_error>
+
+#include "net/socket/host_port.h"
 
 namespace shardclock::udp {
 namespace {
@@ -90,31 +91,6 @@ int64_t read_clock() {
   return std::chrono::duration_cast<std::chrono::nanoseconds>(Clock::now().time_since_epoch()).count();
 }
 
-struct HostAndPort {
-  std::string host;
-  uint16_t port;
-};
-
-HostAndPort split(std::string_view server, uint16_t default_port) {
-  std::string_view host = server, rest;
-  if (const size_t bracket = server.find(']'); server.starts_with('[') && bracket != std::string_view::npos) {
-    host = server.substr(1, bracket - 1);
-    rest = server.substr(bracket + 1);
-  } else if (std::count(server.begin(), server.end(), ':') == 1) {  // More make a bare IPv6 address.
-    host = server.substr(0, server.find(':'));
-    rest = server.substr(host.size());
-  }
-  uint16_t port = default_port;
-  bool sound = !host.empty();
-  if (!rest.empty()) {
-    const auto [end, error] = std::from_chars(rest.data() + 1, rest.data() + rest.size(), port);
-    sound = sound && rest.front() == ':' && error == std::errc() && end == rest.data() + rest.size() && port != 0;
-  }
-  if (sound) return {std::string(host), port};
-  throw std::invalid_argument("'" + std::string(server) +
-                              "' is not HOST:PORT or [IPV6]:PORT, with a port from 1 to 65535");
-}
-
 }  // namespace
 
 HostTime local_now() {
@@ -161,7 +137,11 @@ bool Sockets::open(bool is_v6) {
 }
 
 std::vector<Endpoint> Sockets::resolve(std::string_view server, uint16_t default_port) {
-  const auto [host, port] = split(server, default_port);
+  const auto [host, port] = split_host_port(server, default_port).value_or(HostPort{});
+  if (port == 0) {
+    throw std::invalid_argument("'" + std::string(server) +
+                                "' is not HOST:PORT or [IPV6]:PORT, with a port from 1 to 65535");
+  }
   addrinfo wanted{}, *found = nullptr;
   wanted.ai_socktype = SOCK_DGRAM;
   if (const int error = getaddrinfo(host.c_str(), std::to_string(port).c_str(), &wanted, &found)) {
