@@ -1,0 +1,212 @@
+#include "tools/shardclock/doctor_checks.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <linux/magic.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+
+#include <fstream>
+
+#include "engine/keys/key_file.h"
+#include "engine/shm/clock_segment.h"
+#include "engine/text/units.h"
+#include "engine/time/system_clock.h"
+#include "net/server/server.h"
+#include "net/xdp/program.h"
+
+namespace shardclock {
+namespace {
+
+using enum Finding::Grade;
+using Given = const ServeSettings&;
+
+Path run_dir_of(Given settings) { return settings.run_dir.empty() ? default_run_dir() : settings.run_dir; }
+
+bool daemon_runs(Given settings) {
+  try {
+    const OpenClock clock(run_dir_of(settings));
+    return clock.reader().host().now() - clock.reader().publication().decay.heartbeat <= Decay::kHoldoverAfter;
+  } catch (const SystemError& error) {
+    if (error.code() != ENOENT && error.code() != ESTALE) throw;
+    return false;
+  }
+}
+
+std::vector<Listener> trial_listeners() { return std::move(open_listeners({Address::parse("127.0.0.1", 0)}, 1)[0]); }
+
+Finding check_clocksource(Given) {
+  const std::string source = read_clocksource();
+  if (is_cycle_counter(source)) return {ok, source + ", so per-core timelines use the cycle counter"};
+  return {warning, (source.empty() ? "unknown" : source) + ", so every stamp reads the kernel's clock, which is slower",
+          "if /sys/devices/system/clocksource/clocksource0/available_clocksource lists tsc, boot with "
+          "clocksource=tsc; a virtual machine needs an invariant TSC from its host"};
+}
+
+Finding check_host_ntp(Given) {
+  const HostNtp ntp = read_host_ntp();
+  if (ntp.synced) return {ok, "the wall clock is synchronised, within " + format_duration(ntp.max_error)};
+  return {warning, "nothing synchronises the wall clock: shard time is safe, but its UTC view and its rate drift",
+          "run chrony (with rtcsync) or systemd-timesyncd on the host"};
+}
+
+Finding check_io_uring(Given settings) {
+  if (settings.io == IoChoice::mmsg) return {ok, "not used, because of --io mmsg"};
+  try {
+    const StopSignal stop;
+    make_uring_back_end(trial_listeners(), stop);
+    return {ok, "available"};
+  } catch (const SystemError& error) {
+    if (settings.io == IoChoice::uring) throw;
+    return {warning, "the reactors would use recvmmsg, which is a little slower", error.what()};
+  }
+}
+
+Finding check_memlock(Given settings) {
+  constexpr rlim_t kPerReactor = 64 << 10;  // A ring and its list of buffers, with room to spare.
+  rlimit limit{};
+  checked(getrlimit(RLIMIT_MEMLOCK, &limit), "getrlimit");
+  if (limit.rlim_cur == RLIM_INFINITY) return {ok, "unlimited"};
+  const rlim_t wanted = settings.io == IoChoice::mmsg ? 0 : kPerReactor * choose_cores(settings.cores).size();
+  const std::string detail = fmt::format("{} KiB; the rings want {} KiB", limit.rlim_cur >> 10, wanted >> 10);
+  if (limit.rlim_cur >= wanted) return {ok, detail};
+  return {warning, detail, "raise it with `ulimit -l 8192`, LimitMEMLOCK=8M in the unit, or --ulimit for a container"};
+}
+
+Finding check_socket_buffers(Given) {
+  int granted = 0;
+  socklen_t size = sizeof granted;
+  checked(getsockopt(trial_listeners()[0].socket.get(), SOL_SOCKET, SO_RCVBUF, &granted, &size), "getsockopt");
+  granted /= 2;  // The kernel reports twice what was set.
+  if (granted >= Listener::kReceiveBuffer) return {ok, fmt::format("{} KiB a socket", granted >> 10)};
+  return {warning,
+          fmt::format("{} of {} KiB, so a burst may be dropped", granted >> 10, Listener::kReceiveBuffer >> 10),
+          fmt::format("sysctl -w net.core.rmem_max={}, and keep it in /etc/sysctl.d", Listener::kReceiveBuffer)};
+}
+
+// In cores; 0 for none. Only a container sees its own cgroup at this path.
+double cpu_quota() {
+  double quota = 0, period = 0;
+  std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period;
+  return period > 0 ? quota / period : 0;
+}
+
+Finding check_cores(Given settings) {
+  const std::vector<int> cores = choose_cores(settings.cores);
+  const size_t allowed = allowed_cores().size();
+  const std::string detail = fmt::format("reactors on {}, of {} allowed", fmt::join(cores, ","), allowed);
+  if (const double quota = cpu_quota(); quota > 0 && quota < static_cast<double>(cores.size())) {
+    return {warning, fmt::format("{}, under a CPU quota of {:.2f}, which would stall them under load", detail, quota),
+            "raise the container's CPU limit, or name fewer --cores"};
+  }
+  if (cores.size() < allowed) return {ok, detail};
+  return {note, detail, "where game servers share the host, keep them and the reactors apart with --cores"};
+}
+
+Finding check_addresses(Given settings) {
+  std::vector<std::string> names;
+  for (Address address : settings.listen) {
+    names.push_back(address.text());
+    // On any port, so as not to disturb a daemon that is running or starting.
+    (address.is_v6() ? address.v6.sin6_port : address.v4.sin_port) = 0;
+    const Descriptor probe(socket(address.any.sa_family, SOCK_DGRAM | SOCK_CLOEXEC, 0));
+    if (!probe || bind(probe.get(), &address.any, address.size()) != 0) {
+      throw_errno(errno, "cannot listen on " + names.back(), "give --listen an address of this host");
+    }
+  }
+  const auto is_loopback = [](const Address& address) { return address.source().loopback; };
+  if (std::all_of(settings.listen.begin(), settings.listen.end(), is_loopback)) {
+    return {note, "loopback only, so no player can reach it", "to serve players, give --listen [::]:12300"};
+  }
+  return {ok, fmt::to_string(fmt::join(names, " "))};
+}
+
+Finding check_xdp(Given settings) {
+  const std::string& interface = settings.xdp_interface;
+  const std::string fault = xdp::probe(interface);
+  if (fault.empty()) return {ok, interface.empty() ? "the program loads; --xdp would use it" : interface + " is free"};
+  if (interface.empty()) return {note, "not asked for, and not available", fault};
+  // A running daemon's own program looks like any other.
+  if (daemon_runs(settings)) return {note, "cannot be tried while the daemon runs", fault};
+  throw std::runtime_error(fault);
+}
+
+// The rules of OwnedDirectory, without creating or locking anything.
+Finding check_directory(const Path& path, const std::string& kind) {
+  const std::string elsewhere = "run doctor as the daemon's user, or choose another --" + kind + "-dir";
+  Path nearest = absolute(path);
+  while (access(nearest.c_str(), F_OK) != 0 && errno == ENOENT) nearest = nearest.parent_path();
+  const bool exists = nearest == absolute(path);
+  struct stat status {};
+  struct statfs disk {};
+  if (faccessat(AT_FDCWD, (nearest / ".").c_str(), W_OK, AT_EACCESS) != 0 || stat(nearest.c_str(), &status) != 0 ||
+      statfs(nearest.c_str(), &disk) != 0) {
+    throw_errno(errno, (exists ? "cannot write to " : "cannot create ") + path.string(), elsewhere);
+  }
+  if (exists) open_trusted_directory(path, kind + " directory");
+  if (exists && status.st_uid != geteuid()) {
+    return {failure, fmt::format("{} belongs to user {}", path.string(), status.st_uid), elsewhere};
+  }
+  if (disk.f_blocks > 0 && disk.f_bavail * disk.f_bsize < 1 << 20) {
+    return {warning, path.string() + " has less than 1 MiB free", "free some space on its disk"};
+  }
+  if (kind == "state" && (disk.f_type == TMPFS_MAGIC || disk.f_type == OVERLAYFS_SUPER_MAGIC)) {
+    return {warning, path.string() + " is in memory or in a container's own layer, and the timeline would go with it",
+            "give --state-dir a directory on a disk or a volume"};
+  }
+  return {ok, path.string() + (exists ? "" : ", which serve will create")};
+}
+
+Finding check_state_dir(Given settings) {
+  const Path path = settings.state_dir.empty() ? default_state_dir() : settings.state_dir;
+  Finding finding = check_directory(path, "state");
+  std::ifstream file(path / kRecordName, std::ios::binary);
+  if (!file) return finding;
+  std::string bytes(Disk::kMaxFileSize, '\0');
+  bytes.resize(file.read(bytes.data(), std::ssize(bytes)).gcount());
+  try {
+    finding.detail += "; it holds timeline " + format_timeline(decode_record(bytes).timeline);
+    return finding;
+  } catch (const std::invalid_argument& fault) {
+    return {failure, fmt::format("{} {}", (path / kRecordName).string(), fault.what()),
+            "restore it from a backup, or give the timeline up with `shardclock new-timeline`"};
+  }
+}
+
+Finding check_keys(Given settings) {
+  if (settings.key_file.empty()) {
+    return {note, "none, so pings are not authenticated", "make one with `shardclock keygen`, and give --key-file"};
+  }
+  if (!open_to_others(settings.key_file)) return {ok, describe(settings.policy.keys)};
+  return {warning, settings.key_file.string() + " is open to every user", "chmod o= " + settings.key_file.string()};
+}
+
+Finding check_daemon(Given settings) {
+  if (!daemon_runs(settings)) return {note, "not running"};
+  const Reading now = OpenClock(run_dir_of(settings)).reader().read();
+  if (now.facts.state == State::synced) return {ok, "running, and synced within " + format_duration(now.facts.error)};
+  return {warning, fmt::format("running, but {}", name(now.facts.state)), "`shardclock top` and its log say why"};
+}
+
+constexpr Check kChecks[] = {
+    {"clocksource", check_clocksource},
+    {"host NTP", check_host_ntp},
+    {"io_uring", check_io_uring},
+    {"memlock", check_memlock},
+    {"socket buffers", check_socket_buffers},
+    {"cores", check_cores},
+    {"addresses", check_addresses},
+    {"XDP", check_xdp},
+    {"state directory", check_state_dir},
+    {"run directory", [](Given settings) { return check_directory(run_dir_of(settings), "run"); }},
+    {"keys", check_keys},
+    {"daemon", check_daemon},
+};
+
+}  // namespace
+
+std::span<const Check> doctor_checks() { return kChecks; }
+
+}  // namespace shardclock
