@@ -33,13 +33,14 @@ def microseconds(nanoseconds: float) -> str:
 
 
 def capacity(table: Rows) -> Table:
-    yield "Server|Replies/s|Range|× chrony|Of its floor|CPU ns a reply|Answered|Rejected|Kernel drops".split("|")
+    yield "Server|Requests/s|Range|Whole step|× chrony|Of floor|CPU ns a reply|Answered|Rejected|Dropped".split("|")
     for name, rows in table.items():
         rates = [row["capacity"] / 1000 for row in rows]
         yield [
             name,
             f"{'≥ ' if middle(rows, 'generator_bound') else ''}{median(rates):,.0f}k",
             f"{min(rates):,.0f}–{max(rates):,.0f}k",
+            f"{overall(rows, 'answered', 'sent'):.1%}",
             ratio(table, name, "chrony", "capacity", ".2f"),
             ratio(table, name, f"{parse_contender(name).path}-echo", "capacity", ".0%"),
             f"{median(share(row, 'cpu_ns', 'answered') for row in rows):,.0f}",
@@ -110,7 +111,7 @@ def overload(table: Rows) -> Table:
 
 
 def flood(table: Rows) -> Table:
-    yield "Server|Flood/s|Flood answered|Players/s|Players' loss|Worst round".split("|")
+    yield "Server|Flood/s|Flood answered|Players/s|Players' loss, median step|All steps".split("|")
     for name, rows in table.items():
         losses = [1 - share(row, "answered", "sent") for row in rows]
         yield [
@@ -119,7 +120,7 @@ def flood(table: Rows) -> Table:
             f"{overall(rows, 'flood_answered', 'flood_sent'):.1%}",
             f"{overall(rows, 'sent', 'seconds'):,.0f}",
             f"{median(losses):.3%}",
-            f"{max(losses):.3%}",
+            f"{1 - overall(rows, 'answered', 'sent'):.3%}",
         ]
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from contenders import Contender, Server
 from network import Network
-from session import Session, Step, kept_up, session, share
+from session import Session, Step, kept_up, passed, session
 
 Row = dict[str, Any]
 Rows = dict[str, list[Row]]
@@ -51,7 +51,8 @@ def highest_rate(running: Session, seconds: float, guess: float, stride: float) 
     low, high, rate, generator_bound = 0.0, math.inf, guess, False
     while high > 1.02 * low and rate >= 1000:
         step = running.step(rate, seconds)
-        if share(step, "answered", "sent") < 0.99:
+        running.offer(1000, 0.05)  # Replies that are still queued must not count for the next step.
+        if not passed(step):
             high = rate if kept_up(step) else step["sent"] / seconds
         else:
             low, best = rate, step
@@ -71,6 +72,7 @@ def capacity(bench: Bench, contenders: list[Contender]) -> Rows:
         if guess is None:
             # Overloaded, a server answers about as many as its capacity.
             guess = running.step(5e6 if running.server.contender.path == "xdp" else 6e5, 0.2)["answered"] / 0.2
+            running.offer(1000, 0.1)  # Its queue drains.
         row = highest_rate(running, bench.seconds, guess, stride=1.04)
         rows.setdefault(name, []).append(row | counters(running.server))
         bench.capacities[name] = median(row["capacity"] for row in rows[name])
@@ -80,7 +82,7 @@ def capacity(bench: Bench, contenders: list[Contender]) -> Rows:
 def stamps(bench: Bench, contenders: list[Contender], burst: int = 1) -> Rows:
     rows: Rows = {}
     for name, running in bench.turns(contenders):
-        rows.setdefault(name, []).append(running.step(bench.rate, 2 * bench.seconds, burst=burst))
+        rows.setdefault(name, []).extend(running.short_steps(bench.rate, 2 * bench.seconds, burst=burst))
     return rows
 
 
@@ -94,7 +96,8 @@ def curve(bench: Bench, contenders: list[Contender]) -> Rows:
     rows: Rows = {}
     for name, running in bench.turns(contenders):
         rates = [rate for rate in (10e3, 30e3, 60e3, 100e3, 150e3, 300e3, 600e3) if rate < 0.9 * tops[name]]
-        rows.setdefault(name, []).extend(running.step(rate, bench.seconds / 2) for rate in [*rates, tops[name]])
+        for rate in *rates, tops[name]:
+            rows.setdefault(name, []).extend(running.short_steps(rate, 0.6 * bench.seconds))
     return rows
 
 
@@ -138,8 +141,7 @@ def flood(bench: Bench, contenders: list[Contender]) -> Rows:
         rate = bench.capacity_of(contender)
         flood_rate = rate * (0.8 if contender.path == "xdp" else 0.5)
         with session(bench.network, contender) as running:
-            steps = [running.step(rate / 10, 2 * bench.seconds, flood_rate) for _ in range(bench.rounds)]
-            rows[contender.name] = [step | counters(running.server) for step in steps]
+            rows[contender.name] = running.short_steps(rate / 10, 2 * bench.seconds * bench.rounds, flood_rate)
     return rows
 
 
