@@ -58,9 +58,9 @@ class Board {
 
 // What the program keeps for each core, so that cores share nothing that they write.
 struct alignas(128) CoreState {
+  Limiter limiter;
   uint64_t verdicts[kVerdictCount] = {};
   ShardTime latest;  // The last stamp.
-  alignas(64) Limiter limiter;
 };
 
 // What the program knows of an endpoint that it answers for.

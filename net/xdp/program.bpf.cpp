@@ -9,6 +9,7 @@ constexpr int kHashMap = 1, kArrayMap = 2, kMappable = 1 << 10;
 constexpr long kMapLookupElem = 1, kGetSmpProcessorId = 8, kKtimeGetBootNs = 125;
 
 // libbpf reads a map's properties from the lengths of these array types.
+// NOLINTBEGIN(bugprone-macro-parentheses): `name` is a declarator.
 #define SHARDCLOCK_MAP(name, kind, flags, Key, Value, entries) \
   struct {                                                     \
     int (*type)[kind];                                         \
@@ -17,6 +18,7 @@ constexpr long kMapLookupElem = 1, kGetSmpProcessorId = 8, kKtimeGetBootNs = 125
     int (*value_size)[sizeof(Value)];                          \
     int (*max_entries)[entries];                               \
   } name __attribute__((section(".maps"), used))
+// NOLINTEND(bugprone-macro-parentheses)
 
 extern "C" {
 
