@@ -280,7 +280,24 @@ TEST_F(Electing, AnEmptiedEtcdIsSeededAgainBeforeANewcomerCanCreateATimeline) {
   Machine& newcomer = world.add_member();
   ASSERT_TRUE(becomes(newcomer, State::synced, 3 * kSecond));
   EXPECT_TRUE(undisturbed(10 * kSecond));
-  EXPECT_EQ(world.etcd.record->timeline, root->record->timeline);
+  EXPECT_EQ(world.etcd.record.value_or(Record{}).timeline, root->record->timeline);
+}
+
+TEST_F(Electing, ARebootedMemberSeedsAnEmptyEtcdForANewcomerThatStandsFirst) {
+  for (Machine& machine : world.machines) world.reboot(machine);
+  world.etcd.empty();
+  Machine& newcomer = world.add_member();
+  world.run(kSecond);
+  world.start(*other);
+  EXPECT_EQ(&unite(), &newcomer);
+  EXPECT_EQ(newcomer.read().facts.term, 2U);
+}
+
+TEST_F(Electing, AHostThatCannotStoreItsTermDoesNotTakeTheSeat) {
+  other->disk_full = true;
+  world.run(3 * kSecond);
+  world.crash(*root);
+  EXPECT_NE(&unite(5 * kSecond), other);
 }
 
 TEST_F(Electing, AfterEveryHostRebootsEvenAStaleOneResumesAboveEveryDurableReading) {
