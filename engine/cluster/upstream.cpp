@@ -1,12 +1,11 @@
 #include "engine/cluster/upstream.h"
 
-#include "engine/timeline/keeper.h"
-
 namespace shardclock::cluster {
 namespace {
 
-// Each 100 ms since a source's last reply widens the bound by 40 µs. The others only vote.
-constexpr Nanos kSourcePeriod = 100 * kMillisecond, kVoterPeriod = 200 * kMillisecond;
+// The bound widens by 20 µs in a turn, so a source is polled at each. The others only vote.
+constexpr Nanos kSourcePeriod = Keeper::kPeriod, kVoterPeriod = 200 * kMillisecond;
+constexpr uint64_t kEagerRequests = 8;
 // A server drops what it cannot authenticate. So of the requests to a silent one, every so many go unsigned: an
 // answer to those alone shows that the keys differ. It is never used for time.
 constexpr uint64_t kProbeEvery = 4;
@@ -20,7 +19,7 @@ bool out_of_range(const native::Reply& reply) {
 }  // namespace
 
 bool Upstream::due(HostTime now) const {
-  const bool eager = standing == Standing::followed || accepted_ < 4;
+  const bool eager = standing == Standing::followed || sent_ < kEagerRequests;
   return now - polled_at_ > (eager ? kSourcePeriod : kVoterPeriod) - Keeper::kPeriod / 2;
 }
 

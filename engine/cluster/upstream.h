@@ -5,6 +5,7 @@
 
 #include "engine/cluster/status.h"
 #include "engine/sync/tracker.h"
+#include "engine/timeline/keeper.h"
 #include "engine/timeline/reference.h"
 #include "engine/wire/native.h"
 
@@ -63,7 +64,7 @@ class Upstream {
   std::string address_;
   sync::Tracker tracker_;
   ClockFacts facts_;
-  std::array<Asked, 8> asked_;
+  std::array<Asked, kFresh / Keeper::kPeriod> asked_;
   uint64_t sent_ = 0;
   uint64_t accepted_ = 0;
   uint64_t unanswered_ = 0;  // Both since the last signed reply.

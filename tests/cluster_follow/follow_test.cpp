@@ -70,6 +70,17 @@ TEST_F(Follow, AHostThatIsFarAheadSaysHowToRejoinIt) {
   EXPECT_EQ(OpenClock(follower.run_dir()).reader().publication().lineage, 1U);
 }
 
+TEST_F(Follow, AFollowerSignsWithTheNewKeyAfterARotation) {
+  Daemon follower(following(root));
+  ASSERT_TRUE(becomes(follower, State::synced));
+  for (const char* step : {"add", "promote", "retire"}) ASSERT_EQ(shardclock({"rotate", step, key.path()}).status, 0);
+  root.start(key.option());
+  ASSERT_TRUE(logs(follower, "wrong_key"));
+  ASSERT_TRUE(becomes(follower, State::holdover));
+  follower.process().signal(SIGHUP);
+  EXPECT_TRUE(becomes(follower, State::synced));
+}
+
 TEST_F(Follow, AWrongKeyIsNamed) {
   const KeyFile other;
   const Daemon follower(other.option() + Words{"--follow", root.address().text()});

@@ -11,7 +11,8 @@ namespace shardclock::test {
 class KeyFile {
  public:
   KeyFile() { shardclock({"keygen", home_ / "key"}); }
-  Words option() const { return {"--key-file", home_ / "key"}; }
+  std::string path() const { return home_ / "key"; }
+  Words option() const { return {"--key-file", path()}; }
 
  private:
   TempDir home_;
