@@ -78,7 +78,8 @@ class Host(Program):
         drift = ["env", f"LD_PRELOAD={BIN}/libcluster_drift.so", f"DRIFT_PPM={self.ppm}"]
         command = [*drift, BIN / "shardclock", *words, "--run-dir", self.run]
         if self.boot_id:  # `ip netns exec` gives each command mounts of its own.
-            command = ["sh", "-c", 'mount --bind "$0" /proc/sys/kernel/random/boot_id && exec "$@"', self.boot_id, *command]
+            script = 'mount --bind "$0" /proc/sys/kernel/random/boot_id && exec "$@"'
+            command = ["sh", "-c", script, self.boot_id, *command]
         return inside(self.namespace, *command)
 
     def start(self, *options: str) -> None:
