@@ -175,28 +175,6 @@ class Prober {
   std::exponential_distribution<double> gaps_{kProbesPerSecond / kSecond};
 };
 
-// The share that was answered in each slice of a step. Nothing drains between slices, so a queue hides no shortfall.
-class Slices {
- public:
-  void add(uint64_t sent, uint64_t answered) {
-    shares_.push_back(static_cast<double>(answered - answered_) /
-                      static_cast<double>(std::max<uint64_t>(sent - sent_, 1)));
-    sent_ = sent;
-    answered_ = answered;
-  }
-  Nanos next_end() const { return static_cast<Nanos>(shares_.size() + 1) * kLength; }
-  double median() {
-    std::sort(shares_.begin(), shares_.end());
-    return shares_.empty() ? 0 : shares_[shares_.size() / 2];
-  }
-
- private:
-  static constexpr Nanos kLength = 100 * kMillisecond;
-
-  std::vector<double> shares_;
-  uint64_t sent_ = 0, answered_ = 0;
-};
-
 class Generator {
  public:
   Generator(const char* interface, const Crowd& crowd, size_t sources)
@@ -209,14 +187,12 @@ class Generator {
     Prober prober(crowd_);
     Arrivals players(rate, burst), flood(flood_rate, burst);
     const ReplyCounts before = counter_.counts();
-    Slices slices;
     uint64_t sent = 0, flood_sent = 0;
     const HostTime start = now();
     for (Nanos elapsed = 0, before_turn = 0, stalled = 0; elapsed < duration; elapsed = now() - start) {
       // While another program has this core the schedule stands still, or the server would be blamed for the burst.
       if (elapsed - before_turn > kLongestTurn) stalled += elapsed - before_turn;
       before_turn = elapsed;
-      if (elapsed >= slices.next_end()) slices.add(sent, counter_.counts().players - before.players);
       prober.poll(start + elapsed);
       sent += players_.send(players.within(elapsed - stalled) - sent);
       flood_sent += flooder_.send(flood.within(elapsed - stalled) - flood_sent);
@@ -227,12 +203,11 @@ class Generator {
     const LoadTally& probes = prober.tally();
     fmt::print(R"({{"sent":{},"answered":{},"flood_sent":{},"flood_answered":{},"probes":{},"probes_answered":{},)"
                R"("probes_wrong":{},"outside_p50_ns":{},"outside_p99_ns":{},"round_trip_p50_ns":{},)"
-               R"("round_trip_p99_ns":{},"due":{},"median_slice":{}}})"
+               R"("round_trip_p99_ns":{},"due":{}}})"
                "\n",
                sent, after.players - before.players, flood_sent, after.flooder - before.flooder, probes.sent,
                probes.answered, probes.wrong(), probes.outside.percentile(0.5), probes.outside.percentile(0.99),
-               probes.round_trip.percentile(0.5), probes.round_trip.percentile(0.99), players.within(0),
-               slices.median());
+               probes.round_trip.percentile(0.5), probes.round_trip.percentile(0.99), players.within(0));
     std::fflush(stdout);
   }
 

@@ -1,7 +1,6 @@
 """One contender under the generator's load."""
 
 import json
-import math
 import subprocess
 import sys
 import time
@@ -24,12 +23,7 @@ def share(step: Step, part: str, whole: str) -> float:
 
 
 def passed(step: Step) -> bool:
-    """Whether 99% was answered, but for a few stalls.
-
-    A virtual machine can take the server's core for 10 ms at a time, which costs even a bare echo over 1% at any rate.
-    """
-    whole = share(step, "answered", "sent")
-    return whole >= 0.99 or (whole >= 0.97 and step["median_slice"] >= 0.99)
+    return share(step, "answered", "sent") >= 0.99
 
 
 def kept_up(step: Step) -> bool:
@@ -66,10 +60,6 @@ class Session:
             file=sys.stderr,
         )
         return step
-
-    def short_steps(self, rate: float, seconds: float, flood_rate: float = 0, burst: int = 1) -> list[Step]:
-        """Steps of 0.2 s, so that most are free of the machine's stalls."""
-        return [self.step(rate, 0.2, flood_rate, burst) for _ in range(math.ceil(seconds / 0.2))]
 
     def warm_up(self) -> None:
         deadline = time.monotonic() + 60

@@ -10,7 +10,7 @@ from typing import Any
 
 from contenders import Contender, Server
 from network import Network
-from session import Session, Step, kept_up, passed, session
+from session import Session, Step, kept_up, passed, session, share
 
 Row = dict[str, Any]
 Rows = dict[str, list[Row]]
@@ -45,13 +45,22 @@ def counters(server: Server) -> Row:
     return {"server_answered": stats["answered"], "rejected": rejected, "kernel_drops": stats["kernel_drops"]}
 
 
+def try_rate(running: Session, rate: float, seconds: float) -> Step:
+    """A near miss is run up to three times, or one stall of the machine would send the search far too low."""
+    for _ in range(3):
+        step = running.step(rate, seconds)
+        running.offer(1000, 0.05)  # Replies that are still queued must not count for the next step.
+        if passed(step) or share(step, "answered", "sent") < 0.97:
+            break
+    return step
+
+
 def highest_rate(running: Session, seconds: float, guess: float, stride: float) -> Row:
     """The highest rate with 99% answered, to within 2%: brackets it from `guess`, then bisects."""
     best: Step = {}
     low, high, rate, generator_bound = 0.0, math.inf, guess, False
     while high > 1.02 * low and rate >= 1000:
-        step = running.step(rate, seconds)
-        running.offer(1000, 0.05)  # Replies that are still queued must not count for the next step.
+        step = try_rate(running, rate, seconds)
         if not passed(step):
             high = rate if kept_up(step) else step["sent"] / seconds
         else:
@@ -82,7 +91,7 @@ def capacity(bench: Bench, contenders: list[Contender]) -> Rows:
 def stamps(bench: Bench, contenders: list[Contender], burst: int = 1) -> Rows:
     rows: Rows = {}
     for name, running in bench.turns(contenders):
-        rows.setdefault(name, []).extend(running.short_steps(bench.rate, 2 * bench.seconds, burst=burst))
+        rows.setdefault(name, []).extend(running.step(bench.rate, bench.seconds, burst=burst) for _ in range(3))
     return rows
 
 
@@ -97,7 +106,7 @@ def curve(bench: Bench, contenders: list[Contender]) -> Rows:
     for name, running in bench.turns(contenders):
         rates = [rate for rate in (10e3, 30e3, 60e3, 100e3, 150e3, 300e3, 600e3) if rate < 0.9 * tops[name]]
         for rate in *rates, tops[name]:
-            rows.setdefault(name, []).extend(running.short_steps(rate, 0.6 * bench.seconds))
+            rows.setdefault(name, []).append(running.step(rate, bench.seconds))
     return rows
 
 
@@ -141,7 +150,7 @@ def flood(bench: Bench, contenders: list[Contender]) -> Rows:
         rate = bench.capacity_of(contender)
         flood_rate = rate * (0.8 if contender.path == "xdp" else 0.5)
         with session(bench.network, contender) as running:
-            rows[contender.name] = running.short_steps(rate / 10, 2 * bench.seconds * bench.rounds, flood_rate)
+            rows[contender.name] = [running.step(rate / 10, bench.seconds, flood_rate) for _ in range(2 * bench.rounds)]
     return rows
 
 
