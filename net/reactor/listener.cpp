@@ -1,10 +1,10 @@
 #include "net/reactor/listener.h"
 
-#include <linux/filter.h>
 #include <linux/net_tstamp.h>
 #include <linux/sock_diag.h>
 
 #include <algorithm>
+#include <tuple>
 
 namespace shardclock {
 namespace {
@@ -69,11 +69,9 @@ uint32_t Listener::kernel_drops() const {
   return memory[SK_MEMINFO_DROPS];
 }
 
-void Listener::drop_new_datagrams() const {
-  sock_filter keep_nothing = BPF_STMT(BPF_RET | BPF_K, 0);
-  const sock_fprog filter{1, &keep_nothing};
-  setsockopt(socket.get(), SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof filter);
-}
+// A connected socket takes datagrams from its peer alone, and this one never sends to itself. A filter would keep them
+// out too, but as drops, and those between the last count and the close would be missing from the counters.
+void Listener::refuse_new_datagrams() const { std::ignore = connect(socket.get(), &address.any, address.size()); }
 
 std::vector<std::vector<Listener>> open_listeners(const std::vector<Address>& addresses, size_t reactors) {
   std::vector<std::vector<Listener>> listeners(reactors);

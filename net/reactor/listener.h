@@ -17,8 +17,8 @@ struct Listener {
 
   // How many datagrams the kernel has dropped on this socket. It wraps at 2^32.
   uint32_t kernel_drops() const;
-  // From now on the kernel drops and counts whatever arrives, so that the queue can be emptied before closing.
-  void drop_new_datagrams() const;
+  // New datagrams go to another reactor's socket, or find none, so that the queue can be emptied before closing.
+  void refuse_new_datagrams() const;
 };
 
 // For each reactor, a socket on every address. `[::]` also brings 0.0.0.0, unless IPv4 is listed for that port.

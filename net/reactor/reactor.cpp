@@ -11,7 +11,7 @@ Reactor::Reactor(int core, IoChoice io, std::vector<Listener> listeners, const S
 }
 
 Reactor::~Reactor() {
-  for (const Listener& listener : listeners_) listener.drop_new_datagrams();
+  for (const Listener& listener : listeners_) listener.refuse_new_datagrams();
   worker_.reset();
   collect_kernel_drops();
 }
