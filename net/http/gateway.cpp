@@ -26,9 +26,11 @@ size_t Gateway::answer(uint8_t* bytes, size_t size, Source source) {
   const Decision decision = decide(bytes, size, source, timeline_.now(), policy_.get(), *limiter_);
   counters_.count(decision.verdict);
   if (decision.verdict != Verdict::answered) return 0;
+  const ClockFacts at_t2 = timeline_.facts();
   const ShardTime t3 = timeline_.now();
   counters_.count_dwell(std::max<Nanos>(t3 - decision.t2, 0));
-  return finish(decision, t3, timeline_.facts(), bytes);
+  // A t2 from before the host had time must not leave in a reply that says that it has.
+  return finish(decision, t3, at_t2.state == State::unsynced ? at_t2 : timeline_.facts(), bytes);
 }
 
 }  // namespace shardclock

@@ -64,6 +64,7 @@ void PacketPath::begin_batch(size_t datagrams) {
   const WallTime wall(read_kernel_clock(CLOCK_REALTIME));
   const ShardTime now = timeline_.now();
   stamps_.align(wall, now, read_wall_epoch());
+  stamped_with_time_ = timeline_.facts().state != State::unsynced;
 }
 
 void PacketPath::handle(const Listener& listener, const Datagram& datagram) {
@@ -88,7 +89,10 @@ void PacketPath::flush() {
   if (waiting_ == 0) return;
   const ShardTime t3 = timeline_.now();
   for (Reply& reply : std::span(replies_, waiting_)) {
-    reply.data.iov_len = finish(reply.decision, t3, timeline_.facts(), reply.bytes);
+    ClockFacts facts = timeline_.facts();
+    facts.error += StampConverter::error(t3 - reply.decision.t2);
+    if (!stamped_with_time_) facts.state = State::unsynced;
+    reply.data.iov_len = finish(reply.decision, t3, facts, reply.bytes);
   }
   sender_.send(*listener_, std::span(messages_, waiting_));
   for (size_t i = 0; i < waiting_; ++i) {

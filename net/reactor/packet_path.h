@@ -60,6 +60,7 @@ class PacketPath {
   const Listener* listener_ = nullptr;  // The one that the waiting replies leave by.
   size_t waiting_ = 0;
   size_t send_batch_ = 1;
+  bool stamped_with_time_ = false;  // Whether the host had time when this batch's t2s were taken.
   Reply replies_[Sender::kMaxBatch] = {};
   mmsghdr messages_[Sender::kMaxBatch] = {};
 };

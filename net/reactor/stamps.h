@@ -29,6 +29,9 @@ class StampConverter {
     return age < 0 || age > kMaxAge ? now_ : std::max(now_ - age, stepped_at_);
   }
 
+  // How wrong a result of this age can be. The age is wall time, which the kernel lets an NTP daemon slew by a tenth.
+  static Nanos error(Nanos age) { return std::max<Nanos>(age, 0) / 8; }
+
  private:
   WallTime wall_;
   ShardTime now_;

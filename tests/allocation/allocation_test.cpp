@@ -3,6 +3,7 @@
 
 #include "net/reactor/reactor.h"
 #include "tests/support/daemon.h"
+#include "tests/support/io_uring.h"
 
 namespace {
 
@@ -40,6 +41,7 @@ TEST(Allocation, ThePacketPathMakesNone) {
   const auto counters = std::make_unique<CountersSegment>();
   const ServingContext context{ClockReader(clock), policy, *counters};
   for (const IoChoice io : {IoChoice::uring, IoChoice::mmsg}) {
+    if (io == IoChoice::uring && io_uring_blocked()) continue;
     auto listeners = open_listeners({Address::parse("0.0.0.0", 0)}, 1);
     UdpSocket socket(Address::parse("127.0.0.1", listeners[0][0].address.port()));
     allocations = 0;

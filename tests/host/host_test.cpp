@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "tests/support/daemon.h"
+#include "tests/support/io_uring.h"
 
 namespace shardclock::test {
 namespace {
@@ -60,7 +61,7 @@ class AsRoot : public testing::Test {
 
 TEST_F(AsRoot, AWildcardBindRepliesFromASecondIpv6Address) {
   ip({"address", "add", "2001:db8::9/128", "dev", "lo", "nodad"});
-  for (const char* io : {"uring", "mmsg"}) {
+  for (const char* io : {"auto", "mmsg"}) {
     const Daemon daemon({"--listen", "[::]:12300", "--io", io});
     const UdpSocket socket(Address::parse("2001:db8::9", 12300), "::1");
     socket.send(native_request(1));
@@ -144,8 +145,8 @@ class AsNobody : public AsRoot {
 TEST_F(AsNobody, TheDefaultsWorkWithOnlyHomeSet) {
   const Process daemon = start({"serve"});
   EXPECT_TRUE(eventually([&] { return start({"now"}).wait().status == 0; })) << daemon.err();
-  ASSERT_TRUE(eventually([&] { return daemon.err().find("127.0.0.1:12300 (uring") != std::string::npos; }))
-      << daemon.err();
+  const std::string listening = io_uring_blocked() ? "127.0.0.1:12300 (mmsg" : "127.0.0.1:12300 (uring";
+  ASSERT_TRUE(eventually([&] { return daemon.err().find(listening) != std::string::npos; })) << daemon.err();
   UdpSocket(Address::parse("127.0.0.1", 12300)).ping();
 }
 

@@ -9,6 +9,7 @@
 #include "net/reactor/stamps.h"
 #include "net/socket/thread.h"
 #include "tests/support/daemon.h"
+#include "tests/support/io_uring.h"
 
 namespace shardclock::test {
 namespace {
@@ -17,6 +18,10 @@ using testing::HasSubstr;
 
 class Packets : public testing::TestWithParam<std::string> {
  protected:
+  void SetUp() override {
+    if (GetParam() == "uring" && io_uring_blocked()) GTEST_SKIP() << "io_uring is blocked here";
+  }
+
   Daemon& serve(const Words& options = {}) { return daemon_.emplace(Words{"--io", GetParam()} + options); }
 
   // Counters follow the reply by an instant.
