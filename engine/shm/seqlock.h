@@ -42,7 +42,8 @@ class Seqlock {
     // Unrolled, so that the words go straight into registers.
     template <class Part, size_t... kIndex>
     static Part get(const Word* words, std::index_sequence<kIndex...>) {
-      return std::bit_cast<Part>(std::array{words[kIndex].load(std::memory_order_acquire)...});
+      using Words = std::array<uint64_t, sizeof...(kIndex)>;  // Clang cannot deduce it for more than 256.
+      return std::bit_cast<Part>(Words{words[kIndex].load(std::memory_order_acquire)...});
     }
     Word words_[kWords];
   };
