@@ -14,6 +14,15 @@ constexpr Nanos kRetryAfter = 500 * kMillisecond;
 
 Rate distance(Rate a, Rate b) { return {std::abs(a.scaled - b.scaled)}; }
 
+// Crystals drift apart while the host sleeps too, and the kernel may have timed the sleep by a clock of whole seconds.
+void carry_over_sleep(Reference& reference, Nanos length) {
+  reference.shift(length);
+  if (length <= 0 || reference.exact()) return;
+  const Nanos doubt = reference.estimate.spread.gain_rounded_up(length) + kSecond;
+  reference.estimate.earliest += -doubt;
+  reference.estimate.latest += doubt;
+}
+
 }  // namespace
 
 Helm::Helm(const std::optional<Record>& record, const Publication& live, Clock& clock, const HelmOptions& options)
@@ -30,7 +39,7 @@ Helm::Helm(const std::optional<Record>& record, const Publication& live, Clock& 
     ran_ = resumed.origin != Origin::reboot;
     if (ran_ && record && record->boot == boot_ && record->reference) {
       reference_ = record->reference;
-      reference_.shift(publication_.suspended - record->suspended);
+      carry_over_sleep(reference_, publication_.suspended - record->suspended);
     }
     const bool steered = resumed.origin == Origin::segment && live.facts.state != State::unsynced &&
                          live.mapping.floor_rate() == kSlowestRate;
@@ -47,7 +56,7 @@ bool Helm::observe(const ClockSample& now) {
   count_wall_jump(jumps_.observe(ShardTime(now.host.ns + watch_.suspended()), now.wall), events_);
   const Nanos missed = change.slept + change.stepped_back;
   if (missed == 0) return false;
-  reference_.shift(missed);
+  carry_over_sleep(reference_, missed);
   mandate_.shift(missed);
   queued_at_ = now.host - Record::kPeriod;
   retry_at_ = now.host;

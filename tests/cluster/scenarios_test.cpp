@@ -96,6 +96,9 @@ TEST_F(Following, ASuspendCountsAsElapsedTime) {
   follower.mute = true;
   world.run(100 * kMillisecond);
   EXPECT_LT(std::abs(world.true_error(follower)), 10 * kMillisecond);
+  EXPECT_GT(follower.read().facts.error, kSecond + kDefaultDrift.gain(30 * kSecond));
+  follower.mute = false;
+  EXPECT_TRUE(world.run_until([&] { return follower.read().facts.error < 20 * kMillisecond; }, 2 * kSecond));
 }
 
 TEST_F(Following, AStepIsStoredBeforeItIsShown) {
