@@ -49,6 +49,9 @@ Proposal Member::consider(const View& view, const ClockSample& now) {
     announced_timeline_ = view.record->timeline;
     helm_.set_created(view.record->created);
   }
+  if (view.root && view.root->address == options_.address && view.root->id != options_.helm.keeper.host) {
+    election_.failed("its root is at " + options_.address + " too; give each member its own --listen or --advertise");
+  }
   choose_upstreams(view, now.host);
   return proposal;
 }

@@ -53,6 +53,15 @@ Gateway::Gateway(const ClusterSettings& settings)
   if (!settings.etcd_ca_file.empty()) curl_easy_setopt(curl, CURLOPT_CAPATH, nullptr);
 }
 
+void Gateway::give_up_on(const StopSignal& stop) {
+  const curl_xferinfo_callback stopped = [](void* signal, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
+    return static_cast<const StopSignal*>(signal)->raised() ? 1 : 0;
+  };
+  curl_easy_setopt(curl_.get(), CURLOPT_XFERINFOFUNCTION, stopped);
+  curl_easy_setopt(curl_.get(), CURLOPT_XFERINFODATA, &stop);
+  curl_easy_setopt(curl_.get(), CURLOPT_NOPROGRESS, 0L);
+}
+
 std::string Gateway::post(const std::string& path, const std::string& body) {
   std::string causes;
   for (size_t tries = 0; tries < endpoints_.size(); ++tries, try_next()) {

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "net/cluster/settings.h"
+#include "net/socket/thread.h"
 
 namespace shardclock::cluster {
 
@@ -23,6 +24,8 @@ class Gateway {
   std::string post(const std::string& path, const std::string& body);
   // For an endpoint that answered 200, but with an error.
   void try_next() { current_ = (current_ + 1) % endpoints_.size(); }
+  // Requests fail within a second of this signal, so that a hung etcd cannot hold up a stop.
+  void give_up_on(const StopSignal& stop);
 
  private:
   std::string post_to(const std::string& endpoint, const std::string& path, const std::string& body);

@@ -38,7 +38,12 @@ std::map<std::string, Address> look_up_upstreams(const std::vector<std::string>&
   std::map<std::string, Address> addresses;
   std::map<std::string, std::string> names_by_address;
   for (const std::string& name : names) {
-    const auto [first, fresh] = names_by_address.emplace((addresses[name] = parse(name)).text(), name);
+    try {
+      addresses[name] = parse(name);
+    } catch (const UnknownHost&) {
+      continue;  // The other upstreams may be enough, and this one is looked up again later.
+    }
+    const auto [first, fresh] = names_by_address.emplace(addresses[name].text(), name);
     if (!fresh) throw std::invalid_argument(fmt::format("--follow {} and {} are one server", first->second, name));
   }
   return addresses;
@@ -126,6 +131,7 @@ void Membership::keep_record(const StopSignal& stop) {
 }
 
 void Membership::keep_place(const StopSignal& stop) {
+  registry_->give_up_on(stop);
   for (Nanos pause = 0; !stop.wait(pause);) {
     std::optional<std::string> failure;
     try {
@@ -134,7 +140,7 @@ void Membership::keep_place(const StopSignal& stop) {
       failure = error.what();
     }
     const std::lock_guard lock(mutex_);
-    if (failure) member_->etcd_failed(*failure);
+    if (failure && !stop.raised()) member_->etcd_failed(*failure);
     pause = member_->round_period();
   }
 }
@@ -180,13 +186,15 @@ void Membership::look_up(const std::vector<std::string>& names) {
       const Address address = parse(name);
       const std::lock_guard lock(mutex_);
       addresses_[name] = address;
+      unknown_names_.erase(name);
     } catch (const std::invalid_argument& fault) {
-      spdlog::warn("upstream {}: {}", name, fault.what());
+      if (unknown_names_.insert(name).second) spdlog::warn("upstream {}: {}", name, fault.what());
     }
   }
+  const auto gone = [&](const std::string& name) { return std::count(names.begin(), names.end(), name) == 0; };
+  std::erase_if(unknown_names_, gone);
   const std::lock_guard lock(mutex_);
-  std::erase_if(addresses_,
-                [&](const auto& entry) { return std::count(names.begin(), names.end(), entry.first) == 0; });
+  std::erase_if(addresses_, [&](const auto& entry) { return gone(entry.first); });
 }
 
 void Membership::remember(const std::vector<std::string>& names) {

@@ -7,6 +7,7 @@
 #include <condition_variable>
 #include <map>
 #include <mutex>
+#include <set>
 
 #include "engine/cluster/member.h"
 #include "engine/shm/clock_segment.h"
@@ -50,6 +51,7 @@ class Membership {
   SeqlockCache<Policy> policy_;
   PollSocket socket_;
   std::optional<Registry> registry_;
+  std::set<std::string> unknown_names_;  // Each is logged once.
 
   std::mutex mutex_;  // Guards the next three.
   SystemClock clock_;

@@ -19,6 +19,7 @@ class Registry {
   void list(Listing listing);
   // Says whether the transaction held.
   bool commit(const View& view, const Proposal& proposal);
+  void give_up_on(const StopSignal& stop) { gateway_.give_up_on(stop); }
 
  private:
   void renew_lease();

@@ -25,7 +25,8 @@ Address Address::parse(std::string_view text, uint16_t default_port) {
   const addrinfo hints{.ai_flags = numeric ? AI_NUMERICHOST : 0, .ai_socktype = SOCK_DGRAM};
   addrinfo* found = nullptr;
   if (const int error = getaddrinfo(host.c_str(), std::to_string(port).c_str(), &hints, &found)) {
-    throw refuse(numeric ? "it is not an IP address" : gai_strerror(error));
+    if (numeric) throw refuse("it is not an IP address");
+    throw UnknownHost(fmt::format("cannot look up {:?}: {}", host, gai_strerror(error)));
   }
   const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> owner(found, freeaddrinfo);
   const addrinfo* chosen = found;

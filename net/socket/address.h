@@ -3,12 +3,18 @@
 #include <netinet/in.h>
 #include <sys/socket.h>
 
+#include <stdexcept>
 #include <string>
 #include <string_view>
 
 #include "engine/wire/limiter.h"
 
 namespace shardclock {
+
+// A name that is well formed, but cannot be looked up at the moment.
+struct UnknownHost : std::invalid_argument {
+  using std::invalid_argument::invalid_argument;
+};
 
 // An IPv4 or IPv6 address and a port.
 union Address {

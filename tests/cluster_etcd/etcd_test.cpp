@@ -16,6 +16,18 @@ std::string own_address(int port) {
          std::to_string(getpid() & 255) + ":" + std::to_string(port);
 }
 
+// On a busy machine a request can outlast the gateway's own time limit.
+template <class Request>
+std::invoke_result_t<Request> patiently(const Request& request) {
+  for (int tries = 1;; ++tries) {
+    try {
+      return request();
+    } catch (const cluster::EtcdError&) {
+      if (tries == 10) throw;
+    }
+  }
+}
+
 class Etcd {
  public:
   explicit Etcd(const std::string& scheme = "http", Words options = {})
@@ -24,8 +36,9 @@ class Etcd {
   }
 
   void start() {
-    process_.emplace(Words{peer("usr/bin/etcd"), "--data-dir", home_ / "data", "--listen-client-urls", url_,
-                           "--advertise-client-urls", url_, "--listen-peer-urls", "http://" + own_address(23800)} +
+    process_.emplace(Words{peer("usr/bin/etcd"), "--data-dir", home_ / "data", "--unsafe-no-fsync",
+                           "--listen-client-urls", url_, "--advertise-client-urls", url_, "--listen-peer-urls",
+                           "http://" + own_address(23800)} +
                      options_);
     if (!eventually([&] { return process_->err().find("serving ") != std::string::npos; })) {
       throw std::runtime_error("etcd did not start: " + process_->err());
@@ -36,9 +49,11 @@ class Etcd {
 
   const std::string& url() const { return url_; }
   std::string post(const std::string& path, const std::string& body) const {
-    return cluster::Gateway({.etcd = {url_}}).post(path, body);
+    return patiently([&] { return cluster::Gateway({.etcd = {url_}}).post(path, body); });
   }
-  cluster::View view() const { return cluster::Registry({.etcd = {url_}}, {1, "test"}).read(true); }
+  cluster::View view() const {
+    return patiently([&] { return cluster::Registry({.etcd = {url_}}, {1, "test"}).read(true); });
+  }
 
  private:
   TempDir home_;
@@ -155,6 +170,11 @@ TEST_F(Cluster, ShardsShareAnEtcdUnderPrefixesAndNeverEachOthersTimeline) {
   EXPECT_EQ(etcd.view().record->timeline, timeline);
 }
 
+TEST_F(Cluster, AMemberThatAdvertisesTheRootsAddressIsToldSo) {
+  const Daemon twin(options + Words{"--advertise", root().address().text()});
+  EXPECT_TRUE(stats_show(twin, "its own --listen or --advertise"));
+}
+
 TEST(Registry, OfTwoClaimsOnOneViewOneHolds) {
   const Etcd etcd;
   cluster::Registry first({.etcd = {etcd.url()}}, {1, "a"}), second({.etcd = {etcd.url()}}, {2, "b"});
@@ -189,7 +209,7 @@ TEST(Tls, BothSidesAreChecked) {
   const Daemon distrustful(options("stranger", "own")), distrusted(options("own", "stranger")),
       member(options("own", "own"));
   EXPECT_TRUE(becomes(member, State::synced)) << member.log();
-  EXPECT_TRUE(logs(distrustful, "certificate"));
+  EXPECT_TRUE(stats_show(distrustful, "certificate"));
   EXPECT_TRUE(etcd_becomes(distrusted, EtcdState::unreachable));
   EXPECT_FALSE(distrustful.now().has_time() || distrusted.now().has_time());
 }

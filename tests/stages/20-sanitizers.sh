@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The tests again under AddressSanitizer and UBSan, and those with threads under ThreadSanitizer.
+# The daemon and the engine again under AddressSanitizer and UBSan, and their threads under ThreadSanitizer.
 set -euo pipefail
 # shellcheck source=tools/setup/setup.sh
 source "$(dirname "$0")/../../tools/setup/setup.sh"
@@ -12,5 +12,5 @@ sanitized() {
   printf "$root/build/$preset/bin/%s_tests\n" "$@" | xargs -P "$(nproc)" -I {} env {} --gtest_brief=1
 }
 
-sanitized asan wire timeline server sdk
-TSAN_OPTIONS=halt_on_error=1 sanitized tsan timeline server
+sanitized asan wire timeline cluster server sdk http
+TSAN_OPTIONS=halt_on_error=1 sanitized tsan timeline server cluster_follow
