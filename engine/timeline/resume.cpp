@@ -58,8 +58,11 @@ Resumption from_record(const Record& record, Clock& clock, const ResumeOptions& 
   publication.durable_until = record.mark;
   if (result.origin == Origin::record) {
     check_headroom({record.mapping.horizon.ns, record.suspended, record.mark.ns});
+    const Nanos slept = std::max<Nanos>(now.suspended - record.suspended, 0);  // The keeper will step by this.
     for (const Line& line : record.mapping.lines) {
-      check_headroom({line.at(now.host).ns, line.at(record.mapping.horizon).ns});
+      for (const ShardTime time : {line.at(now.host), line.at(record.mapping.horizon)}) {
+        check_headroom({time.ns, time.ns + slept});
+      }
     }
     continue_mapping(record, now, publication);
     return result;
