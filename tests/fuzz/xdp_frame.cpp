@@ -37,14 +37,14 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   static FakeKernel kernel;
   kernel.orders.policy.limit = RateLimit::off();
   auto& verdicts = kernel.state->verdicts;
-  std::fill(std::begin(verdicts), std::end(verdicts), 0);
+  std::fill(std::begin(verdicts), std::end(verdicts), uint64_t{0});
   const ServerKey key = kernel.orders.policy.keys.keys[0] = ServerKey::derive(1, {2, 3});
   const Bytes request = make_frame(input, key.issuer(Signer::player).mint(4, ShardTime(2 * kDay)));
   Bytes frame = request;  // A copy has no spare capacity, so ASan sees any access past the end.
 
   const xdp::Action action = kernel.run(frame);
 
-  REQUIRE(std::accumulate(std::begin(verdicts), std::end(verdicts), 0) == (action != xdp::Action::pass));
+  REQUIRE(std::accumulate(std::begin(verdicts), std::end(verdicts), uint64_t{0}) == (action != xdp::Action::pass));
   REQUIRE(verdicts[static_cast<size_t>(Verdict::answered)] == (action == xdp::Action::send_back));
   if (action != xdp::Action::send_back) {
     REQUIRE(frame == request);

@@ -61,7 +61,7 @@ TEST(Tracker, OnALanIsWithinMicrosecondsAndNoticesAMillisecondBreakAtOnce) {
   };
   EXPECT_EQ(next(0).continuity, Continuity::first);
   for (int i = 0; i < 1000; ++i) ASSERT_EQ(next(0).continuity, Continuity::continued);
-  EXPECT_NEAR(offset_of(tracker), sent / 20'000, 2000);
+  EXPECT_NEAR(offset_of(tracker), static_cast<double>(sent) / 20'000, 2000);
   EXPECT_NEAR(to_fraction(tracker.estimate()->rate), 50e-6, 1e-6);
   const Update update = next(-kMs);
   EXPECT_EQ(update.continuity, Continuity::clock_break);

@@ -26,7 +26,7 @@ class XdpAnswer : public testing::TestWithParam<std::tuple<bool, bool, bool>> {
 
   Action run(const Packet& packet) { return kernel_.run(frame_ = packet.frame()); }
   uint64_t counted() const {
-    return std::accumulate(std::begin(kernel_.state->verdicts), std::end(kernel_.state->verdicts), 0);
+    return std::accumulate(std::begin(kernel_.state->verdicts), std::end(kernel_.state->verdicts), uint64_t{0});
   }
 
   bool is_passed_untouched(const Bytes& frame) {

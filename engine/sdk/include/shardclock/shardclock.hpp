@@ -4,6 +4,6 @@
 #include <shardclock/client.hpp>
 #include <shardclock/fake_clock.hpp>
 #include <shardclock/reader.hpp>
-#include <shardclock/shardclock.h>
 #include <shardclock/session.hpp>
+#include <shardclock/shardclock.h>
 #include <shardclock/timers.hpp>
