@@ -39,16 +39,16 @@ TEST(KeyFile, ReadsTheSameHoweverItWasSaved) {
 TEST(KeyFile, ARefusalNamesTheLineAndNeverTheKey) {
   std::string five;
   for (int id = 1; id <= 5; ++id) five += fmt::format("cluster-key:{}:{}\n", id, kDigits);
-  for (const auto& [text, cause] :
-       std::vector<std::pair<std::string, std::string>>{{"# only this\n", "holds no key"},
-                                                        {"\r\n" + kLine + "0", "line 2: expected"},
-                                                        {kLine.substr(0, kLine.size() - 1), "line 1: expected"},
-                                                        {kDigits, "line 1: expected"},
-                                                        {"cluster-key:0:" + kDigits, "line 1: expected"},
-                                                        {"cluster-key:256:" + kDigits, "line 1: expected"},
-                                                        {"token-key:7:" + kDigits, "this is a token key"},
-                                                        {kLine + "\n" + kLine, "line 2: a second key has the id 7"},
-                                                        {five, "line 5: more than 4 keys"}}) {
+  for (const auto& [text, cause] : std::vector<std::pair<std::string, std::string>>{
+           {"# only this\n", "holds no key"},
+           {"\r\n" + kLine + "0", "line 2: expected"},
+           {kLine.substr(0, kLine.size() - 1), "line 1: expected"},
+           {kDigits, "line 1: expected"},
+           {"cluster-key:0:" + kDigits, "line 1: expected"},
+           {"cluster-key:256:" + kDigits, "line 1: expected"},
+           {"token-key:7:" + kDigits, "this is a token key"},
+           {std::string(kLine).append("\n").append(kLine), "line 2: a second key has the id 7"},
+           {five, "line 5: more than 4 keys"}}) {
     EXPECT_THAT(refusal_of(text), AllOf(HasSubstr(cause), Not(HasSubstr("2233"))));
   }
 }

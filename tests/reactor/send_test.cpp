@@ -41,6 +41,7 @@ TEST_P(EachBackEnd, ARefusedReplyIsMarkedAndTheRestLeaveByTheirOwnSocket) {
   for (int round = 0; round < 20; ++round) {
     back_end->send(listeners[1], replies);
     std::vector<unsigned> lengths;
+    lengths.reserve(std::size(replies));
     for (mmsghdr& reply : replies) lengths.push_back(std::exchange(reply.msg_len, 99));
     ASSERT_THAT(lengths, ElementsAre(0, 1, 0, 0, 1, 0));
     for (int i = 0; i < 2; ++i) {

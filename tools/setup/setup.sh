@@ -49,11 +49,11 @@ unpack_peer() {
 }
 
 # build PRESET [TARGET...]: configures and builds under build/PRESET, leaving standard output alone.
-# Warnings are errors when CI is set.
+# When CI is set, warnings are errors in the dev build. Sanitizers make the compiler warn about libraries' headers.
 build() {
   local preset=$1 werror=OFF
   shift
-  [ -z "${CI:-}" ] || werror=ON
+  if [ -n "${CI:-}" ] && [ "$preset" = dev ]; then werror=ON; fi
   if ! grep -qsx "SHARDCLOCK_WERROR:BOOL=$werror" "$root/build/$preset/CMakeCache.txt" ||
     [ ! -e "$root/build/$preset/build.ninja" ]; then
     cmake -S "$root" --preset "$preset" --log-level=WARNING -DSHARDCLOCK_WERROR=$werror >/dev/null
