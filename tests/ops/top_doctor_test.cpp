@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <pty.h>
 #include <sys/resource.h>
 
@@ -157,7 +158,7 @@ TEST_F(Doctor, ChecksEverythingAndCreatesNothing) {
   EXPECT_EQ(outcome.status, 0) << outcome.out;
   for (const std::string check : {"clocksource", "host NTP", "io_uring", "memlock", "socket buffers", "cores", "XDP",
                                   "state directory", "run directory"}) {
-    EXPECT_THAT(outcome.out, ContainsRegex("\n(ok " + check + " |(note|warn) " + check + " [^\n]+ -> )"));
+    EXPECT_THAT(outcome.out, ContainsRegex(fmt::format("\n(ok {0} |(note|warn) {0} [^\n]+ -> )", check)));
   }
   EXPECT_FALSE(fs::exists(state_) || fs::exists(run_));
 }
