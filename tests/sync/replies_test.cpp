@@ -44,6 +44,13 @@ TEST_F(Replies, ASecondCopyIsADuplicate) {
   expect_rejected(reply, SHARDCLOCK_DUPLICATE);
 }
 
+TEST_F(Replies, ASecondAnswerToOneRequestIsADuplicateWhateverItsStamps) {
+  const Packet request = world.next_request();
+  const Nanos now = world.truth();
+  EXPECT_EQ(world.receive(world.server().reply_to(request, now, now)), SHARDCLOCK_ACCEPTED);
+  expect_rejected(world.server().reply_to(request, now + kSecond, now + kSecond), SHARDCLOCK_DUPLICATE);
+}
+
 TEST_F(Replies, OneThatWasOvertakenIsReordered) {
   const Packet slow = false_reply();
   EXPECT_EQ(world.receive(true_reply()), SHARDCLOCK_ACCEPTED);
