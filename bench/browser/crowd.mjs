@@ -20,12 +20,14 @@ async function udpP99(server) {
   return { trip: report.round_trip_ns.p99 / 1000, server: report.in_server_ns.p99 / 1000 };
 }
 
-// Each socket once an interval, spread evenly. Returns what stops it.
+// `clients` pings an interval, spread evenly over the sockets. Returns what stops it.
 function startPings(sockets, ping, tally) {
   const start = performance.now();
   let sent = 0;
   const timer = setInterval(() => {
-    for (; sent < ((performance.now() - start) / INTERVAL) * clients; ++sent) sockets[sent % clients].send(ping);
+    for (; sent < ((performance.now() - start) / INTERVAL) * clients; ++sent) {
+      sockets[sent % sockets.length].send(ping);
+    }
   }, 1);
   return () => {
     clearInterval(timer);
@@ -45,12 +47,23 @@ await withCleanup(async (scope) => {
   }
 
   const ping = (await (await importPackage()).createClient()).poll().bytes;
-  const runs = { quiet: [], pinging: [] };
+  // The pings also disturb the UDP generator, whose core they share. Sending them to another server shows how much.
+  const [other, decoys] = [await Server.start(scope, "--cores", "0"), []];
+  scope.after(() => decoys.forEach((socket) => socket.terminate()));
+  while (decoys.length < 1000) {
+    decoys.push(new WebSocket(other.url));
+    await once(decoys.at(-1), "open");
+  }
+
+  const runs = { quiet: [], pinging: [], "pinging another server": [] };
   for (let round = 0; round < ROUNDS; ++round) {
     const stop = startPings(sockets, ping, tally);
     runs.pinging.push(await udpP99(server));
     stop();
     runs.quiet.push(await udpP99(server));
+    const stopDecoys = startPings(decoys, ping, { sent: 0 });
+    runs["pinging another server"].push(await udpP99(server));
+    stopDecoys();
   }
   const [rss, slab] = memory();
   console.log(`${clients} clients: ${tally.answered} of ${tally.sent} pings answered`);
