@@ -12,8 +12,8 @@ inline constexpr uint8_t kUnsyncedLeap = 3;
 inline constexpr uint8_t kPrecision = static_cast<uint8_t>(-20);  // 2^-20 s: stamps are within 1 µs of the clock.
 
 // Byte offsets.
-inline constexpr size_t kStratumAt = 1, kDispersionAt = 8, kReferenceIdAt = 12, kReferenceAt = 16, kOriginAt = 24,
-                        kReceiveAt = 32, kTransmitAt = 40;
+inline constexpr size_t kStratumAt = 1, kDispersionAt = 8, kReferenceAt = 16, kOriginAt = 24, kReceiveAt = 32,
+                        kTransmitAt = 40;
 
 SHARDCLOCK_INLINE uint8_t version(uint8_t first_byte) { return first_byte >> 3 & 7; }
 SHARDCLOCK_INLINE uint8_t mode(uint8_t first_byte) { return first_byte & 7; }

@@ -21,9 +21,6 @@ class Server {
   // Changes keys and limits between two packets.
   void set_policy(Policy policy);
 
-  // As bound, so with real ports where the settings had 0.
-  const std::vector<Address>& addresses() const { return addresses_; }
-
  private:
   void start_reactors(const std::vector<int>& cores, IoChoice io, std::vector<std::vector<Listener>> listeners);
 
@@ -34,8 +31,8 @@ class Server {
   const uint64_t limiter_seed_;
   Seqlock<Policy> policy_;
   const ServingContext context_;
-  std::vector<Address> addresses_;
-  std::optional<XdpPath> xdp_;  // Before the keeper, which calls it.
+  std::vector<Address> addresses_;  // As bound, so with real ports where the settings had 0.
+  std::optional<XdpPath> xdp_;      // Before the keeper, which calls it.
   std::optional<Timekeeper> timekeeper_;
   std::list<Reactor> reactors_;
   std::optional<Worker> drop_collector_;
