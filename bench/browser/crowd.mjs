@@ -7,7 +7,7 @@ import { createRequire } from "node:module";
 import { cpus } from "node:os";
 import { promisify } from "node:util";
 
-import { built, importPackage, Server, withCleanup } from "../../tests/browser/support.mjs";
+import { built, importPackage, Server, withCleanup } from "../../tests/bindings/browser/support.mjs";
 
 const WebSocket = createRequire(import.meta.url)("/usr/share/nodejs/ws");
 const [clients = 10_000, seconds = 3] = process.argv.slice(2).map(Number);

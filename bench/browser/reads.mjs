@@ -1,6 +1,6 @@
 // Nanoseconds a call, in Node and in Chromium, on a clock that is synced to a real server.
-import { Chromium } from "../../tests/browser/chromium.mjs";
-import { importPackage, Server, withCleanup } from "../../tests/browser/support.mjs";
+import { Chromium } from "../../tests/bindings/browser/chromium.mjs";
+import { importPackage, Server, withCleanup } from "../../tests/bindings/browser/support.mjs";
 
 // Also sent to the browser as text, so it refers to nothing outside itself.
 function measure(clock) {

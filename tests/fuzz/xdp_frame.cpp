@@ -2,7 +2,7 @@
 #include <numeric>
 
 #include "tests/fuzz/fuzz.h"
-#include "tests/xdp/fake_kernel.h"
+#include "tests/net/xdp/fake_kernel.h"
 
 using namespace shardclock;
 using namespace shardclock::test;

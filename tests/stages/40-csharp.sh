@@ -1,14 +1,14 @@
 #!/usr/bin/env bash
 # The C# binding under Mono, against a real server.
 set -euo pipefail
-# shellcheck source=tests/ports/common.sh
-source "$(dirname "$0")/../ports/common.sh"
+# shellcheck source=tests/bindings/ports/common.sh
+source "$(dirname "$0")/../bindings/ports/common.sh"
 
 package=$root/engine/sdk/csharp
 compile=(mcs -langversion:7.2 -warn:4 -warnaserror -optimize)
 "${compile[@]}" -target:library -out:"$scratch/Shardclock.dll" "$package"/Runtime/*.cs
 "${compile[@]}" -r:"$scratch/Shardclock.dll" -out:"$scratch/tests.exe" \
-  "$root"/tests/csharp/*.cs "$package"/Samples~/*/*.cs
+  "$root"/tests/bindings/csharp/*.cs "$package"/Samples~/*/*.cs
 "${compile[@]}" -r:"$scratch/Shardclock.dll" -out:"$scratch/bench.exe" "$root"/bench/csharp/*.cs
 version=$("$shardclock" --version)
 grep -qF "\"version\": \"${version#* }\"" "$package/package.json" || fail "package.json is not of $version"

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # The client library for Windows, built with MinGW and run under Wine.
 set -euo pipefail
-# shellcheck source=tests/ports/common.sh
-source "$(dirname "$0")/../ports/common.sh"
+# shellcheck source=tests/bindings/ports/common.sh
+source "$(dirname "$0")/../bindings/ports/common.sh"
 
 cross_build windows sync_tests transcript game static_game
 bin=$root/build/windows/bin

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # The engine's tests on arm64, under qemu-user. It orders memory as its host does, so weak ordering is not tested.
 set -euo pipefail
-# shellcheck source=tests/ports/common.sh
-source "$(dirname "$0")/../ports/common.sh"
+# shellcheck source=tests/bindings/ports/common.sh
+source "$(dirname "$0")/../bindings/ports/common.sh"
 
 cross_build arm64 engine_suites transcript game
 ctest --test-dir "$root/build/arm64" --output-on-failure --no-tests=error --progress -j "$(nproc)" -L engine

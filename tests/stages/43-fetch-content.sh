@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
 # A game builds the library through FetchContent, with none of the server's dependencies.
 set -euo pipefail
-# shellcheck source=tests/ports/common.sh
-source "$(dirname "$0")/../ports/common.sh"
+# shellcheck source=tests/bindings/ports/common.sh
+source "$(dirname "$0")/../bindings/ports/common.sh"
 
 snapshot_checkout "$scratch/shardclock"
 # Under a root that does not exist, CMake finds no package.
-quietly cmake -S "$root/tests/ports/game" -B "$scratch/game" -G Ninja -DGAME_FETCH="file://$scratch/shardclock" \
+quietly cmake -S "$root/tests/bindings/ports/game" -B "$scratch/game" -G Ninja -DGAME_FETCH="file://$scratch/shardclock" \
   -DCMAKE_FIND_ROOT_PATH=/nonexistent -DCMAKE_FIND_ROOT_PATH_MODE_{PACKAGE,LIBRARY,INCLUDE}=ONLY
 quietly cmake --build "$scratch/game"
 

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
-# What is in the Debian packages. tests/fresh_install/run installs them, under a real systemd.
+# What is in the Debian packages. tests/release/fresh_install/run installs them, under a real systemd.
 set -euo pipefail
-# shellcheck source=tests/ports/common.sh
-source "$(dirname "$0")/../ports/common.sh"
+# shellcheck source=tests/bindings/ports/common.sh
+source "$(dirname "$0")/../bindings/ports/common.sh"
 
 quietly cpack --config "$root/build/dev/CPackConfig.cmake" -B "$scratch/packages"
 tree=$scratch/tree
@@ -64,8 +64,8 @@ done
 
 echo "A game builds against the packages, through pkg-config and through CMake, and syncs."
 read -ra flags < <(PKG_CONFIG_PATH=$tree/usr/lib/pkgconfig pkg-config --cflags --libs shardclock)
-quietly cc -std=c99 -Wall -Wextra -Werror "$root/tests/ports/game/game.c" "${flags[@]}" -o "$scratch/game"
-quietly cmake -S "$root/tests/ports/game" -B "$scratch/build" -G Ninja -DCMAKE_PREFIX_PATH="$tree/usr"
+quietly cc -std=c99 -Wall -Wextra -Werror "$root/tests/bindings/ports/game/game.c" "${flags[@]}" -o "$scratch/game"
+quietly cmake -S "$root/tests/bindings/ports/game" -B "$scratch/build" -G Ninja -DCMAKE_PREFIX_PATH="$tree/usr"
 quietly cmake --build "$scratch/build"
 shardclock=$program
 start_server

@@ -4,5 +4,5 @@ set -euo pipefail
 # shellcheck source=tools/setup/setup.sh
 source "$(dirname "$0")/../../tools/setup/setup.sh"
 
-cd "$root/tests/deploy"
+cd "$root/tests/release/deploy"
 as_root unshare --mount --net /usr/bin/python3 -B -m unittest kubernetes_test

@@ -12,4 +12,4 @@ ip link set lo up
 ip rule add priority 1 ipproto udp prohibit
 ip rule add priority 2 lookup local
 ip rule delete priority 0
-for suite in tests/browser/*.test.mjs; do timeout 600 node "$suite"; done
+for suite in tests/bindings/browser/*.test.mjs; do timeout 600 node "$suite"; done

@@ -1,0 +1,218 @@
+// --etcd against a real etcd on loopback.
+#include <list>
+
+#include "net/cluster/registry.h"
+#include "tests/daemon/cluster_follow/members.h"
+
+namespace shardclock::test {
+namespace {
+
+using cluster::EtcdState;
+using testing::HasSubstr;
+
+// Each process has loopback addresses to itself, and these ports are below those that the kernel hands out.
+std::string own_address(int port) {
+  return "127." + std::to_string(64 + (getpid() >> 16)) + "." + std::to_string(getpid() >> 8 & 255) + "." +
+         std::to_string(getpid() & 255) + ":" + std::to_string(port);
+}
+
+// On a busy machine a request can outlast the gateway's own time limit.
+template <class Request>
+std::invoke_result_t<Request> patiently(const Request& request) {
+  for (int tries = 1;; ++tries) {
+    try {
+      return request();
+    } catch (const cluster::EtcdError&) {
+      if (tries == 10) throw;
+    }
+  }
+}
+
+class Etcd {
+ public:
+  explicit Etcd(const std::string& scheme = "http", Words options = {})
+      : url_(scheme + "://" + own_address(23790)), options_(std::move(options)) {
+    start();
+  }
+
+  void start() {
+    process_.emplace(Words{peer("usr/bin/etcd"), "--data-dir", home_ / "data", "--unsafe-no-fsync",
+                           "--listen-client-urls", url_, "--advertise-client-urls", url_, "--listen-peer-urls",
+                           "http://" + own_address(23800)} +
+                     options_);
+    if (!eventually([&] { return process_->err().find("serving ") != std::string::npos; })) {
+      throw std::runtime_error("etcd did not start: " + process_->err());
+    }
+  }
+  void kill() { process_.reset(); }
+  void erase() { std::filesystem::remove_all(home_ / "data"); }
+
+  const std::string& url() const { return url_; }
+  std::string post(const std::string& path, const std::string& body) const {
+    return patiently([&] { return cluster::Gateway({.etcd = {url_}}).post(path, body); });
+  }
+  cluster::View view() const {
+    return patiently([&] { return cluster::Registry({.etcd = {url_}}, {1, "test"}).read(true); });
+  }
+
+ private:
+  TempDir home_;
+  std::string url_;
+  Words options_;
+  std::optional<Process> process_;
+};
+
+// "/shardclock/timeline" in base64.
+const std::string kRecordKey = R"("key":"L3NoYXJkY2xvY2svdGltZWxpbmU=")";
+
+bool etcd_becomes(const Daemon& daemon, EtcdState state) {
+  return eventually([&] { return daemon.stats().cluster.etcd == state; });
+}
+
+class Cluster : public testing::Test {
+ protected:
+  Cluster() {
+    for (int i = 0; i < 3; ++i) members.emplace_back(options);
+  }
+
+  // Waits until every member that runs is synced to one of them.
+  Daemon& root() {
+    Daemon* found = nullptr;
+    const auto leads = [&](Daemon& candidate) {
+      const uint32_t id = candidate.stats().cluster.host;
+      return candidate.process().running() && std::all_of(members.begin(), members.end(), [&](Daemon& member) {
+               const ClockFacts facts = member.now().facts;
+               return !member.process().running() || (facts.state == State::synced && facts.root == id);
+             });
+    };
+    eventually(
+        [&] {
+          for (Daemon& member : members) found = leads(member) ? &member : found;
+          return found != nullptr;
+        },
+        60 * kSecond);
+    if (found == nullptr) throw std::runtime_error("no common root: " + members.front().log());
+    return *found;
+  }
+
+  KeyFile key;
+  Etcd etcd;
+  // Nothing listens at the first endpoint.
+  Words options = key.option() + Words{"--etcd", "http://" + own_address(23791), "--etcd", etcd.url() + "/"};
+  std::list<Daemon> members;
+};
+
+TEST_F(Cluster, AKilledRootIsReplacedAndReturnsToTheNewTerm) {
+  Daemon& first = root();
+  const Reading before = first.now();
+  first.process().stop(SIGKILL);
+  const Daemon& second = root();
+  EXPECT_GT(second.now().facts.term, before.facts.term);
+  EXPECT_GT(second.now().time, before.time);
+  first.start(options);
+  const Daemon& last = root();
+  EXPECT_GT(first.now().facts.term, before.facts.term);
+  for (const Daemon& member : members) expect_bound_holds(member, last);
+  EXPECT_EQ(etcd.view().record->timeline, before.facts.timeline);
+}
+
+TEST_F(Cluster, AnEtcdThatComesBackEmptyIsSeededAgainAndCompactionIsHarmless) {
+  const ClockFacts before = root().now().facts;
+  etcd.kill();
+  for (const Daemon& member : members) EXPECT_TRUE(etcd_becomes(member, EtcdState::unreachable));
+  etcd.erase();
+  etcd.start();
+  ASSERT_TRUE(eventually([&] { return etcd.view().root && etcd.view().synced->size() == 3; }));
+  EXPECT_EQ(etcd.view().record->timeline, before.timeline);
+  EXPECT_GE(etcd.view().record->term, before.term);
+  etcd.post("/v3/kv/compaction", R"({"revision":")" + std::to_string(etcd.view().record_revision) + R"("})");
+  root().process().stop(SIGKILL);
+  EXPECT_EQ(root().now().facts.timeline, before.timeline);
+}
+
+TEST_F(Cluster, AfterEveryHostRebootsTheTimelineGoesOnAboveEveryMark) {
+  const uint64_t timeline = root().now().facts.timeline;
+  std::vector<ShardTime> marks;
+  for (Daemon& member : members) {
+    marks.push_back(member.now().durable_until);
+    power_off(member);
+  }
+  for (Daemon& member : members) member.start(options + Words{"--downtime", "skip"});
+  const Reading after = root().now();
+  EXPECT_EQ(after.facts.timeline, timeline);
+  for (const ShardTime mark : marks) EXPECT_GT(after.time, mark);
+}
+
+TEST_F(Cluster, ADamagedValueIsNamedAndLeftAloneUntilItIsDeleted) {
+  const uint64_t timeline = root().now().facts.timeline;
+  etcd.post("/v3/kv/put", "{" + kRecordKey + R"(,"value":"anVuaw=="})");
+  for (const Daemon& member : members) {
+    EXPECT_TRUE(logs(member, "/shardclock/timeline is not a timeline record"));
+    EXPECT_TRUE(stats_show(member, "damaged"));
+    EXPECT_TRUE(member.now().has_time());
+    EXPECT_EQ(decode_record(read_file(record_path(member))).timeline, timeline);
+  }
+  EXPECT_THAT(etcd.post("/v3/kv/range", "{" + kRecordKey + "}"), HasSubstr("anVuaw=="));
+  etcd.post("/v3/kv/deleterange", "{" + kRecordKey + "}");
+  ASSERT_TRUE(eventually([&] { return etcd.view().record.has_value(); }));
+  EXPECT_EQ(etcd.view().record->timeline, timeline);
+}
+
+TEST_F(Cluster, ShardsShareAnEtcdUnderPrefixesAndNeverEachOthersTimeline) {
+  const uint64_t timeline = root().now().facts.timeline;
+  Daemon other(options + Words{"--etcd-prefix", "/shardclock2"});
+  ASSERT_TRUE(becomes(other, State::synced));
+  const uint64_t own = other.now().facts.timeline;
+  EXPECT_NE(own, timeline);
+  other.start(options);
+  EXPECT_TRUE(logs(other, "holds another timeline"));
+  EXPECT_EQ(decode_record(read_file(record_path(other))).timeline, own);
+  EXPECT_EQ(etcd.view().record->timeline, timeline);
+}
+
+TEST_F(Cluster, AMemberThatAdvertisesTheRootsAddressIsToldSo) {
+  const Daemon twin(options + Words{"--advertise", root().address().text()});
+  EXPECT_TRUE(stats_show(twin, "its own --listen or --advertise"));
+}
+
+TEST(Registry, OfTwoClaimsOnOneViewOneHolds) {
+  const Etcd etcd;
+  cluster::Registry first({.etcd = {etcd.url()}}, {1, "a"}), second({.etcd = {etcd.url()}}, {2, "b"});
+  const cluster::Proposal claim{.record = Record{.timeline = UINT64_MAX}, .seat = cluster::Proposal::Seat::take};
+  const cluster::View view = first.read(false);
+  second.read(false);
+  EXPECT_TRUE(first.commit(view, claim));
+  EXPECT_FALSE(second.commit(view, claim));
+  EXPECT_EQ(second.read(false).record->timeline, UINT64_MAX);
+  // The seat ends with its lease, and its holder then takes a new one.
+  EXPECT_TRUE(eventually([&] { return !second.read(false).root; }));
+  EXPECT_TRUE(first.commit(first.read(false), claim));
+}
+
+TEST(Tls, BothSidesAreChecked) {
+  const TempDir home;
+  const std::string ip = own_address(0).substr(0, own_address(0).find(':'));
+  for (const std::string name : {"own", "stranger"}) {
+    ASSERT_EQ(run({"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1", "-nodes",
+                   "-subj", "/CN=" + name, "-addext", "subjectAltName=IP:" + ip, "-keyout", home / (name + ".key"),
+                   "-out", home / name})
+                  .status,
+              0);
+  }
+  const Etcd etcd("https", {"--cert-file", home / "own", "--key-file", home / "own.key", "--client-cert-auth",
+                            "--trusted-ca-file", home / "own"});
+  const KeyFile key;
+  const auto options = [&](const std::string& authority, const std::string& identity) {
+    return key.option() + Words{"--etcd",           etcd.url(),      "--etcd-ca-file",  home / authority,
+                                "--etcd-cert-file", home / identity, "--etcd-key-file", home / (identity + ".key")};
+  };
+  const Daemon distrustful(options("stranger", "own")), distrusted(options("own", "stranger")),
+      member(options("own", "own"));
+  EXPECT_TRUE(becomes(member, State::synced)) << member.log();
+  EXPECT_TRUE(stats_show(distrustful, "certificate"));
+  EXPECT_TRUE(etcd_becomes(distrusted, EtcdState::unreachable));
+  EXPECT_FALSE(distrustful.now().has_time() || distrusted.now().has_time());
+}
+
+}  // namespace
+}  // namespace shardclock::test

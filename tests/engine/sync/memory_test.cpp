@@ -1,0 +1,49 @@
+// This file replaces the suite's operator new with one that counts.
+#include <cstdlib>
+
+#include "tests/engine/sync/world.h"
+
+namespace {
+size_t bytes_allocated = 0;
+}
+
+void* operator new(size_t size) {
+  bytes_allocated += size;
+  if (void* memory = std::malloc(size)) return memory;
+  throw std::bad_alloc();
+}
+void* operator new(size_t size, const std::nothrow_t&) noexcept { return std::malloc(size); }
+void operator delete(void* memory) noexcept { std::free(memory); }
+void operator delete(void* memory, size_t) noexcept { std::free(memory); }
+
+namespace shardclock::test {
+namespace {
+
+TEST(Client, HoldsUnderEightKilobytesWithUpToFourServers) {
+  for (uint32_t servers = 1; servers <= 4; ++servers) {
+    const shardclock_client_config config{.servers = servers, .seed = {1}};
+    const size_t before = bytes_allocated;
+    shardclock_client_destroy(shardclock_client_create(&config));
+    const size_t bytes = bytes_allocated - before;
+    RecordProperty("bytes_with_" + std::to_string(servers), static_cast<int>(bytes));
+    EXPECT_LT(bytes, 8000U) << servers;
+  }
+}
+
+TEST(Client, AllocatesNothingAfterItIsMade) {
+  for (const uint32_t filter : {0, 1, 2}) {
+    World world({.servers = 3, .filter = filter});
+    const size_t before = bytes_allocated;
+    for (int round = 1; round <= 1500; ++round) {
+      world.shard_start += round % 1000 == 0 ? kHour : 0;
+      const Packet request = world.next_request();
+      world.receive(world.server().reply_to(request, world.truth(), world.truth()));
+      world.read();
+    }
+    EXPECT_EQ(bytes_allocated, before);
+    EXPECT_EQ(shardclock_client_count(world.client(), SHARDCLOCK_ACCEPTED), 1500U);
+  }
+}
+
+}  // namespace
+}  // namespace shardclock::test
