@@ -10,6 +10,8 @@ constexpr float kLeastWander = 0.02F, kMostWander = 3;
 constexpr Nanos kLongestGap = 30 * 60 * kSecond;
 constexpr size_t kSettled = 16;  // With fewer exchanges, the shapes still depend much on the drift.
 constexpr int kMostPasses = 4;
+// A fit is nearly all of the filter's cost, and in so short a time no crystal strays from the last one.
+constexpr Nanos kRefitInterval = 175 * kMillisecond;
 
 float to_micros(Nanos length) { return static_cast<float>(length) * 1e-3F; }
 float to_seconds(Nanos length) { return static_cast<float>(length) * 1e-9F; }
@@ -38,6 +40,8 @@ Guess EnvelopeFilter::add(const Exchange& exchange) {
   }
   up_.add(sent, up_delay(), drift_);
   down_.add(0, down_delay(), -drift_);
+  if (history() >= 2 * kSettled && now_ - fitted_at_ < kRefitInterval) return {offset_, drift_ * 1e-6};
+  fitted_at_ = now_;
   if (history() >= kSettled) follow_lift();
 
   for (int pass = 0; pass < kMostPasses; ++pass) {
@@ -166,7 +170,8 @@ float EnvelopeFilter::offset_correction() {
   difference -= (1 - likeness_) * std::clamp(gap(up_) - gap(down_), -most, most) / 2;
 
   const float from_drift = drift_error_ * std::min(up_.mean_time(), down_.mean_time());
-  offset_error_ = std::hypot(from_drift, std::hypot(1 / up_.density(), 1 / down_.density()) / 2);
+  const float up_gap = 1 / up_.density(), down_gap = 1 / down_.density();
+  offset_error_ = std::sqrt(from_drift * from_drift + (up_gap * up_gap + down_gap * down_gap) / 4);
   return difference / 2 - asymmetry_;
 }
 

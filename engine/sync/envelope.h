@@ -39,6 +39,7 @@ class EnvelopeFilter final : public Filter {
   Delays up_;
   Delays down_;
   HostTime now_;
+  HostTime fitted_at_;
   Nanos offset_ = 0;
   float offset_error_ = 0;
   float max_drift_;
