@@ -25,6 +25,30 @@ function(shardclock_compile_settings target)
   endif()
 endfunction()
 
+# Makes shardclock_<name>_header, which precompiles tools/cmake/precompiled/<name>.h for other targets to reuse.
+function(shardclock_precompile name)
+  set(target shardclock_${name}_header)
+  add_library(${target} OBJECT ${PROJECT_SOURCE_DIR}/tools/cmake/precompiled/empty.cpp)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${target} PRIVATE ${ARGN})
+  target_precompile_headers(${target} PRIVATE <tools/cmake/precompiled/${name}.h>)
+endfunction()
+
+# These folders hold no loop over packets or clock reads, so they are optimised less, and compile sooner.
+set(cold_folders engine/keys engine/text net/cluster net/command net/etcd net/server net/xdp tools/shardclock)
+
+# Settings for a module of the server, or for the command.
+function(shardclock_server_settings target)
+  shardclock_compile_settings(${target})
+  if(SHARDCLOCK_SERVER)
+    target_precompile_headers(${target} REUSE_FROM shardclock_server_header)
+  endif()
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  if(folder IN_LIST cold_folders AND NOT SHARDCLOCK_SANITIZE)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
+endfunction()
+
 # Adds sources to libshardclock, which needs only the standard library.
 function(shardclock_library_sources)
   target_sources(shardclock_objects PRIVATE ${ARGN})
@@ -41,7 +65,7 @@ function(shardclock_module name)
     file(GLOB arg_SOURCES CONFIGURE_DEPENDS *.cpp)
   endif()
   add_library(shardclock_${name} STATIC ${arg_SOURCES})
-  shardclock_compile_settings(shardclock_${name})
+  shardclock_server_settings(shardclock_${name})
   target_link_libraries(shardclock_${name} PUBLIC shardclock_static fmt::fmt ${arg_LINK})
   target_link_libraries(shardclock_modules INTERFACE shardclock_${name})
 endfunction()

@@ -3,6 +3,8 @@ if(NOT TARGET GTest::gtest)
 endif()
 include(GoogleTest)
 add_custom_target(engine_suites)
+shardclock_precompile(tests GTest::gmock)
+target_compile_options(shardclock_tests_header PRIVATE -Og)
 
 # A suite from every .cpp file of the folder: shardclock_tests(name [LABEL label] [LINK targets]) makes <name>_tests.
 # Labels: `engine` (the default) touches nothing outside its process, `system` uses real sockets and processes,
@@ -24,6 +26,7 @@ function(shardclock_tests name)
   add_executable(${name}_tests ${sources})
   target_include_directories(${name}_tests PRIVATE ${PROJECT_SOURCE_DIR})
   target_compile_options(${name}_tests PRIVATE -Og) # Tests take longer to compile than to run.
+  target_precompile_headers(${name}_tests REUSE_FROM shardclock_tests_header)
   target_link_libraries(${name}_tests PRIVATE ${arg_LINK} shardclock_static GTest::gmock GTest::gtest_main)
   if(arg_LABEL STREQUAL "engine")
     add_dependencies(engine_suites ${name}_tests)
