@@ -26,12 +26,12 @@ size_t count(const Voters& voters, Match&& match) {
   return std::count_if(voters.begin(), voters.end(), [&](const Upstream* voter) { return match(*voter); });
 }
 
-Standing standing_of(sync::Standing verdict) {
+Standing standing_of(sync::VoteResult verdict) {
   switch (verdict) {
-    case sync::Standing::agreed: return Standing::agreed;
-    case sync::Standing::ahead: return Standing::ahead;
-    case sync::Standing::behind: return Standing::behind;
-    case sync::Standing::other_timeline: return Standing::other_root;
+    case sync::VoteResult::agreed: return Standing::agreed;
+    case sync::VoteResult::ahead: return Standing::ahead;
+    case sync::VoteResult::behind: return Standing::behind;
+    case sync::VoteResult::other_timeline: return Standing::other_root;
     default: return Standing::no_majority;
   }
 }

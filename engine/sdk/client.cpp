@@ -31,8 +31,8 @@ void read_servers(const Client& client, shardclock_client_reading& reading) {
   size_t heard = 0, bad_rates = 0;
   for (size_t server = 0; server < client.server_count(); ++server) {
     const Tracker& tracker = client.clock().tracker(server);
-    const Standing standing = client.clock().ballot(server).standing;
-    if (standing != Standing::agreed && standing != Standing::no_majority) continue;
+    const VoteResult standing = client.clock().ballot(server).standing;
+    if (standing != VoteResult::agreed && standing != VoteResult::no_majority) continue;
     ++heard;
     bad_rates += tracker.bad_rate() ? 1 : 0;
     nearest = std::min(nearest.value_or(kMaxRoundTrip), tracker.median_rtt());
@@ -185,6 +185,14 @@ int32_t shardclock_client_set_session(shardclock_client* client, const char* ses
 
 void shardclock_client_resync(shardclock_client* client) { client->resync(); }
 
+int64_t shardclock_client_input_stamp(shardclock_client* client, int64_t local_ns) {
+  return client->input_stamp(HostTime(local_ns)).value_or(ShardTime(SHARDCLOCK_NO_TIME)).ns;
+}
+
+void shardclock_client_saw_server_time(shardclock_client* client, int64_t shard_ns) {
+  client->saw_server_time(ShardTime(shard_ns));
+}
+
 const char* shardclock_outcome_name(shardclock_outcome outcome) { return name_in(kOutcomeNames, outcome); }
 const char* shardclock_step_cause_name(shardclock_step_cause cause) { return name_in(kStepCauseNames, cause); }
-const char* shardclock_standing_name(shardclock_standing standing) { return name_in(kStandingNames, standing); }
+const char* shardclock_standing_name(shardclock_standing standing) { return name_in(kVoteResultNames, standing); }

@@ -15,6 +15,7 @@ HostTime clamped(HostTime time) { return HostTime(std::clamp(time.ns, -kMaxTime,
 
 Client::Client(const ClientOptions& options)
     : clock_(options.servers, options.tracker, std::max(kPollsOfPatience * options.interval, 2 * kSecond)),
+      stamper_(2 * options.interval),
       links_(options.servers),
       burst_interval_(std::min(options.burst_interval, options.interval)),
       interval_(options.interval),
@@ -38,6 +39,7 @@ std::optional<Request> Client::poll(HostTime now) {
     resync();  // The game was paused, or the device asleep.
   }
   last_poll_ = now;
+  stamper_.note_call(now);
   const bool was_settled = clock_.has_time() && !clock_.hinted();
   clock_.advance(now);
   if (!was_settled) adopt_facts();  // The wait for a quorum may just have ended.
@@ -109,8 +111,13 @@ Outcome Client::judge(std::span<const uint8_t> bytes, HostTime arrived, Receipt&
 }
 
 Outcome Client::take(const native::Reply& reply, const Receipt& receipt) {
+  const uint32_t steps = clock_.steps().count;
   const Update update = clock_.add(receipt.server, receipt.exchange, reply.facts.term);
   if (update.outcome != Outcome::accepted) return update.outcome;
+  stamper_.note_reply(receipt.exchange.t1);
+  if (clock_.steps().count != steps && clock_.steps().last_cause == StepCause::new_timeline) {
+    stamper_.note_new_timeline(clock_.estimate().latest);
+  }
   Link& link = links_[receipt.server];
   link.server.facts = reply.facts;
   ++link.server.accepted;
@@ -135,7 +142,7 @@ void Client::adopt_facts() {
   HostTime newest(-kMaxTime);
   for (size_t server = 0; server < links_.size(); ++server) {
     const Ballot& ballot = clock_.ballot(server);
-    if (ballot.standing != Standing::agreed || ballot.estimate->local < newest) continue;
+    if (ballot.standing != VoteResult::agreed || ballot.estimate->local < newest) continue;
     newest = ballot.estimate->local;
     facts_ = links_[server].server.facts;
   }
@@ -154,11 +161,21 @@ void Client::hint(ShardTime time, TickRate tick_rate, HostTime now) {
   facts_.tick_rate = tick_rate;
 }
 
+std::optional<ShardTime> Client::input_stamp(HostTime now) {
+  now = clamped(now);
+  stamper_.note_call(now);
+  return stamper_.stamp(clock_.has_time() ? std::optional(clock_.estimate().at(now).earliest) : std::nullopt);
+}
+
+void Client::saw_server_time(ShardTime time) {
+  if (in_range(time.ns)) stamper_.saw_server_time(time);
+}
+
 State Client::state(HostTime now) const {
   if (!clock_.has_time()) return State::unsynced;
   for (size_t server = 0; server < links_.size(); ++server) {
     const bool sound = links_[server].server.facts.state == State::synced && !clock_.stale(server, now);
-    if (sound && clock_.ballot(server).standing == Standing::agreed) return State::synced;
+    if (sound && clock_.ballot(server).standing == VoteResult::agreed) return State::synced;
   }
   return State::holdover;
 }

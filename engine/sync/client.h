@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "engine/sync/input_stamper.h"
 #include "engine/sync/synced_clock.h"
 #include "engine/wire/native.h"
 
@@ -53,6 +54,10 @@ class Client {
   // Starts a burst: for when the device wakes, or changes network.
   void resync();
 
+  // The time to claim for an input. Empty until the client has a time, or has seen a server's.
+  std::optional<ShardTime> input_stamp(HostTime now);
+  void saw_server_time(ShardTime time);
+
   const SyncedClock& clock() const { return clock_; }
   State state(HostTime now) const;
   // The tick rate and the UTC offset, from a server that the vote agreed with.
@@ -84,6 +89,7 @@ class Client {
   void adopt_facts();
 
   SyncedClock clock_;
+  InputStamper stamper_;
   ClockFacts facts_;
   std::vector<Link> links_;
   Nanos burst_interval_;

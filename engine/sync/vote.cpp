@@ -32,20 +32,20 @@ std::optional<Agreement> majority_span(const Voters& voters) {
   return span;
 }
 
-Standing standing_of(const Voter& voter, const Agreement& agreement) {
-  if (voter.ballot->timeline != agreement.timeline) return Standing::other_timeline;
-  if (voter.estimate.overlaps(agreement.estimate)) return Standing::agreed;
-  return voter.estimate.earliest > agreement.estimate.latest ? Standing::ahead : Standing::behind;
+VoteResult standing_of(const Voter& voter, const Agreement& agreement) {
+  if (voter.ballot->timeline != agreement.timeline) return VoteResult::other_timeline;
+  if (voter.estimate.overlaps(agreement.estimate)) return VoteResult::agreed;
+  return voter.estimate.earliest > agreement.estimate.latest ? VoteResult::ahead : VoteResult::behind;
 }
 
 // A median, since a false server with a wide bound may have passed the vote.
 void fill_guess(const Voters& voters, Estimate& agreed) {
   const bool any_fresh = std::any_of(voters.begin(), voters.end(), [](const Voter& voter) {
-    return voter.ballot->standing == Standing::agreed && !voter.ballot->stale;
+    return voter.ballot->standing == VoteResult::agreed && !voter.ballot->stale;
   });
   Recent<int64_t, kMaxServers> times, rates;
   for (const auto& [ballot, estimate] : voters) {
-    if (ballot->standing != Standing::agreed) continue;
+    if (ballot->standing != VoteResult::agreed) continue;
     agreed.spread = std::max(agreed.spread, estimate.spread);
     if (ballot->stale && any_fresh) continue;
     times.push(estimate.time.ns);
@@ -60,7 +60,7 @@ void fill_guess(const Voters& voters, Estimate& agreed) {
 std::optional<Agreement> vote(std::span<Ballot> ballots, HostTime now) {
   Voters voters;
   for (Ballot& ballot : ballots) {
-    ballot.standing = ballot.estimate ? Standing::no_majority : Standing::silent;
+    ballot.standing = ballot.estimate ? VoteResult::no_majority : VoteResult::silent;
     ballot.distance = 0;
     if (ballot.estimate) voters.push({&ballot, ballot.estimate->at(now)});
   }

@@ -14,11 +14,11 @@ namespace shardclock::sync {
 inline constexpr size_t kMaxServers = 16;
 
 // What the vote made of a server. The numbers are those of the C API.
-enum class Standing : uint8_t { silent, agreed, ahead, behind, other_timeline, no_majority };
+enum class VoteResult : uint8_t { silent, agreed, ahead, behind, other_timeline, no_majority };
 
-inline constexpr std::array kStandingNames = {"silent", "agreed", "ahead", "behind", "other_timeline", "no_majority"};
+inline constexpr std::array kVoteResultNames = {"silent", "agreed", "ahead", "behind", "other_timeline", "no_majority"};
 
-constexpr const char* name(Standing standing) { return kStandingNames[static_cast<size_t>(standing)]; }
+constexpr const char* name(VoteResult result) { return kVoteResultNames[static_cast<size_t>(result)]; }
 
 struct Ballot {
   std::optional<Estimate> estimate;  // Empty: the server does not vote, and does not count towards the majority.
@@ -26,7 +26,7 @@ struct Ballot {
   bool stale = false;  // Its bound counts, but its guess only when every other one is stale too.
 
   // Set by the vote.
-  Standing standing = Standing::silent;
+  VoteResult standing = VoteResult::silent;
   Nanos distance = 0;  // Its guess less the agreed time, where it is on the agreed timeline.
 };
 

@@ -46,6 +46,14 @@ shardclock_state shardclock_udp_read(const shardclock_udp* udp, shardclock_clien
   return shardclock_client_read(&udp->client(), udp::local_now().ns, reading);
 }
 
+int64_t shardclock_udp_input_stamp(shardclock_udp* udp) {
+  return shardclock_client_input_stamp(&udp->client(), udp::local_now().ns);
+}
+
+void shardclock_udp_saw_server_time(shardclock_udp* udp, int64_t shard_ns) {
+  shardclock_client_saw_server_time(&udp->client(), shard_ns);
+}
+
 shardclock_client* shardclock_udp_client(shardclock_udp* udp) { return &udp->client(); }
 
 int64_t shardclock_udp_clock() { return udp::local_now().ns; }

@@ -132,8 +132,8 @@ class Ping final : public Command {
     std::string line = fmt::format("{}{} ±{:<8} offset {:+.6f} s  drift {:+6.1f} ppm  rtt {}", start,
                                    format_time(ShardTime(reading.shard_ns)), format_duration(bound),
                                    static_cast<double>(offset_of(reading, now)) / kSecond, reading.drift_ppm, rtt);
-    const sync::Standing standing = client().clock().ballot(receipt.server).standing;
-    if (standing != sync::Standing::agreed) line += fmt::format("  {}", name(standing));
+    const sync::VoteResult standing = client().clock().ballot(receipt.server).standing;
+    if (standing != sync::VoteResult::agreed) line += fmt::format("  {}", name(standing));
     if (reading.state == SHARDCLOCK_HOLDOVER) line += "  holdover";
     if ((reading.flags & SHARDCLOCK_BAD_CLOCK_RATE) != 0) line += "  bad clock rate";
     if (reading.steps != steps_seen_) {
@@ -157,8 +157,8 @@ class Ping final : public Command {
                    format_duration(client().clock().tracker(index).median_rtt()),
                    format_timeline(server.facts.timeline), server.facts.stratum);
       }
-      if (ballot.standing > sync::Standing::agreed) fmt::print(", voted out: {}", name(ballot.standing));
-      if (ballot.standing > sync::Standing::agreed && ballot.distance != 0) {
+      if (ballot.standing > sync::VoteResult::agreed) fmt::print(", voted out: {}", name(ballot.standing));
+      if (ballot.standing > sync::VoteResult::agreed && ballot.distance != 0) {
         fmt::print(" by {}", format_duration(std::abs(ballot.distance)));
       }
       fmt::print("\n");

@@ -116,11 +116,11 @@ TEST(Vote, NamesWhyEachServerIsOut) {
   ASSERT_TRUE(agreement);
   EXPECT_EQ(agreement->estimate.earliest.ns, 4);
   EXPECT_EQ(agreement->estimate.latest.ns, 9);
-  EXPECT_EQ(ballots[0].standing, Standing::agreed);
-  EXPECT_EQ(ballots[4].standing, Standing::ahead);
-  EXPECT_EQ(ballots[5].standing, Standing::behind);
-  EXPECT_EQ(ballots[6].standing, Standing::other_timeline);
-  EXPECT_EQ(ballots[7].standing, Standing::silent);
+  EXPECT_EQ(ballots[0].standing, VoteResult::agreed);
+  EXPECT_EQ(ballots[4].standing, VoteResult::ahead);
+  EXPECT_EQ(ballots[5].standing, VoteResult::behind);
+  EXPECT_EQ(ballots[6].standing, VoteResult::other_timeline);
+  EXPECT_EQ(ballots[7].standing, VoteResult::silent);
 }
 
 TEST(Vote, AFalseMinorityCannotPushTheTruthOutOfTheBound) {

@@ -135,6 +135,13 @@ SHARDCLOCK_API int32_t shardclock_client_set_session(shardclock_client* client, 
 /* Starts a burst of requests. Call it when the device wakes or changes network. */
 SHARDCLOCK_API void shardclock_client_resync(shardclock_client* client);
 
+/* The time to claim for an input made at `local_ns`: the latest time that the true time is known to have passed. It is
+ * never before a server time that the game has reported, and goes back only on a new timeline. SHARDCLOCK_NO_TIME until
+ * the client has a time or the game has reported one. */
+SHARDCLOCK_API int64_t shardclock_client_input_stamp(shardclock_client* client, int64_t local_ns);
+/* Reports the shard time at which the server made a snapshot, when the game receives it. */
+SHARDCLOCK_API void shardclock_client_saw_server_time(shardclock_client* client, int64_t shard_ns);
+
 SHARDCLOCK_API const char* shardclock_outcome_name(shardclock_outcome outcome);
 SHARDCLOCK_API const char* shardclock_step_cause_name(shardclock_step_cause cause);
 SHARDCLOCK_API const char* shardclock_standing_name(shardclock_standing standing);

@@ -85,6 +85,11 @@ class client_base {
 
   void resync() { shardclock_client_resync(handle_); }
 
+  std::optional<shard_time> input_stamp(host_time now) {
+    return to_shard_time(shardclock_client_input_stamp(handle_, to_ns(now)));
+  }
+  void saw_server_time(shard_time time) { shardclock_client_saw_server_time(handle_, to_ns(time)); }
+
  protected:
   shardclock_client* handle_ = nullptr;
 };

@@ -21,6 +21,9 @@ SHARDCLOCK_API int32_t shardclock_udp_update(shardclock_udp* udp, int64_t wait_n
 /* shardclock_client_time and shardclock_client_read at this moment, each in one call. */
 SHARDCLOCK_API int64_t shardclock_udp_now(const shardclock_udp* udp);
 SHARDCLOCK_API shardclock_state shardclock_udp_read(const shardclock_udp* udp, shardclock_client_reading* reading);
+/* shardclock_client_input_stamp at this moment, and shardclock_client_saw_server_time. */
+SHARDCLOCK_API int64_t shardclock_udp_input_stamp(shardclock_udp* udp);
+SHARDCLOCK_API void shardclock_udp_saw_server_time(shardclock_udp* udp, int64_t shard_ns);
 
 /* The client inside, for reading, the hint and the session. It lives until shardclock_udp_close. */
 SHARDCLOCK_API shardclock_client* shardclock_udp_client(shardclock_udp* udp);
