@@ -48,7 +48,8 @@ class Follower {
     for (Upstream& upstream : upstreams_) {
       if (!upstream.due(now)) continue;
       Packet packet;
-      upstream.write_request(siphash(options_.seed, ++requests_, 0), session, now, packet);
+      // Nonces go up from a random start, as Session::kSequenced promises.
+      upstream.write_request(siphash(options_.seed) / 2 + ++requests_, session, now, packet);
       upstream.sent_at(send(upstream.address(), packet));
     }
   }

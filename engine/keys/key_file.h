@@ -3,8 +3,8 @@
 
 #include <vector>
 
+#include "engine/keys/key_text.h"
 #include "engine/os/directories.h"
-#include "engine/sdk/key_text.h"
 
 namespace shardclock {
 

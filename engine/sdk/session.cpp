@@ -4,7 +4,7 @@
 #include <cstring>
 #include <new>
 
-#include "engine/sdk/key_text.h"
+#include "engine/keys/key_text.h"
 #include "engine/sdk/session_text.h"
 
 static_assert(SHARDCLOCK_SESSION_SIZE == shardclock::kSessionTextSize + 1);

@@ -1,14 +1,15 @@
 #include "engine/sdk/session_text.h"
 
-#include <algorithm>
 #include <charconv>
 #include <cinttypes>
 #include <cstdio>
 
+#include "engine/text/trim.h"
+
 namespace shardclock {
 namespace {
 
-constexpr std::string_view kPrefix = "session1-", kSpace = " \t\r\n";
+constexpr std::string_view kPrefix = "session1-";
 
 }  // namespace
 
@@ -21,8 +22,7 @@ std::string format_session(const Session& session) {
 }
 
 std::optional<Session> parse_session(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
-  text = text.substr(0, text.find_last_not_of(kSpace) + 1);
+  text = trim(text);
   if (text.size() != kSessionTextSize || !text.starts_with(kPrefix)) return std::nullopt;
   const char* next = text.data() + kPrefix.size();
   bool sound = true;

@@ -11,6 +11,8 @@
 #include <optional>
 #include <stdexcept>
 
+#include "engine/text/trim.h"
+
 namespace shardclock {
 namespace {
 
@@ -22,11 +24,6 @@ struct Unit {
 constexpr Unit kUnits[] = {{"d", kDay},          {"h", kHour},         {"min", 60 * kSecond},
                            {"m", 60 * kSecond},  {"s", kSecond},       {"ms", kMillisecond},
                            {"µs", kMicrosecond}, {"us", kMicrosecond}, {"ns", 1}};
-
-std::string_view trim(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t") + 1);
-}
 
 std::optional<int64_t> to_integer(std::string_view text, int64_t least, int64_t most) {
   text = trim(text);

@@ -7,7 +7,7 @@
 namespace shardclock::ntp {
 
 inline constexpr size_t kSize = 48;
-inline constexpr uint8_t kClientMode = 3, kServerMode = 4;
+inline constexpr uint8_t kSymmetricActiveMode = 1, kSymmetricPassiveMode = 2, kClientMode = 3, kServerMode = 4;
 inline constexpr uint8_t kUnsyncedLeap = 3;
 inline constexpr uint8_t kPrecision = static_cast<uint8_t>(-20);  // 2^-20 s: stamps are within 1 µs of the clock.
 
@@ -17,6 +17,11 @@ inline constexpr size_t kStratumAt = 1, kDispersionAt = 8, kReferenceAt = 16, kO
 
 SHARDCLOCK_INLINE uint8_t version(uint8_t first_byte) { return first_byte >> 3 & 7; }
 SHARDCLOCK_INLINE uint8_t mode(uint8_t first_byte) { return first_byte & 7; }
+
+// Windows asks as a symmetric peer unless it is told otherwise. It is answered like a client, and never listened to.
+SHARDCLOCK_INLINE bool is_request(uint8_t first_byte) {
+  return mode(first_byte) == kClientMode || mode(first_byte) == kSymmetricActiveMode;
+}
 
 // Seconds since 1900 in 32.32 fixed point. The seconds wrap on 2036-02-07; clients work out the era themselves.
 SHARDCLOCK_INLINE uint64_t timestamp(ShardTime time, Nanos utc_offset) {
@@ -54,8 +59,9 @@ SHARDCLOCK_INLINE void write_reply(uint8_t* out, uint64_t head, uint64_t origin,
   const bool has_time = facts.state != State::unsynced;
   const uint64_t leap = has_time ? static_cast<uint8_t>(facts.leap) : kUnsyncedLeap;
   const uint64_t stratum = has_time ? facts.stratum : 0;
-  constexpr uint64_t kVersionAndPoll = 0xff'00'38;
-  store(out, (head & kVersionAndPoll) | leap << 6 | kServerMode | stratum << 8 | uint64_t{kPrecision} << 24);
+  constexpr uint64_t kModeVersionAndPoll = 0xff'00'3f;
+  static_assert(kServerMode == kClientMode + 1 && kSymmetricPassiveMode == kSymmetricActiveMode + 1);
+  store(out, ((head & kModeVersionAndPoll) + 1) | leap << 6 | stratum << 8 | uint64_t{kPrecision} << 24);
   store(out + kDispersionAt, __builtin_bswap32(dispersion(facts)) | uint64_t{reference_id(facts)} << 32);
   // The lowest bit keeps a stamp from being zero, which means "unknown", at the instant that the era rolls over.
   const uint64_t receive = has_time ? timestamp(t2, facts.utc_offset) | 1 : 0;

@@ -7,6 +7,7 @@
 #include "engine/wire/limiter.h"
 #include "engine/wire/native.h"
 #include "engine/wire/ntp.h"
+#include "engine/wire/replay_filter.h"
 #include "engine/wire/verdict.h"
 
 namespace shardclock {
@@ -50,7 +51,7 @@ SHARDCLOCK_INLINE Verdict parse(const uint8_t* bytes, size_t size, Decision& dec
   }
   const auto first = static_cast<uint8_t>(header.word);
   if (ntp::version(first) < 1 || ntp::version(first) > 4) return Verdict::unknown_format;
-  if (ntp::mode(first) != ntp::kClientMode) return Verdict::not_a_request;
+  if (!ntp::is_request(first)) return Verdict::not_a_request;
   decision.is_ntp = true;
   decision.nonce = load<uint64_t>(bytes + ntp::kTransmitAt);
   return Verdict::answered;
@@ -67,13 +68,18 @@ SHARDCLOCK_INLINE Verdict authenticate(const uint8_t* bytes, const Policy& polic
   return session.signer == Signer::player && decision.t2 >= session.expiry ? Verdict::expired : Verdict::answered;
 }
 
+SHARDCLOCK_INLINE bool is_new_member_request(const Decision& decision, ReplayFilter* replays) {
+  return decision.session.signer == Signer::member && replays != nullptr &&
+         replays->is_new(decision.session, decision.nonce);
+}
+
 // The limiter comes last, so that forged or broken packets use up nobody's allowance.
 SHARDCLOCK_INLINE Verdict judge(const uint8_t* bytes, size_t size, Source source, const Policy& policy,
-                                Limiter& limiter, Decision& decision) {
+                                Limiter& limiter, ReplayFilter* replays, Decision& decision) {
   if (const Verdict verdict = parse(bytes, size, decision); verdict != Verdict::answered) return verdict;
   if (source.to_group) return Verdict::not_unicast;
   if (const Verdict verdict = authenticate(bytes, policy, decision); verdict != Verdict::answered) return verdict;
-  const bool exempt = policy.limit.interval == 0 || source.loopback || decision.session.signer == Signer::member;
+  const bool exempt = policy.limit.interval == 0 || source.loopback || is_new_member_request(decision, replays);
   return exempt || limiter.admit(source.network, decision.t2, policy.limit, policy.limiter_seed)
              ? Verdict::answered
              : Verdict::rate_limited;
@@ -81,11 +87,12 @@ SHARDCLOCK_INLINE Verdict judge(const uint8_t* bytes, size_t size, Source source
 
 }  // namespace detail
 
-// `size` is the datagram's whole length; `bytes` need hold only its first kMaxPacketSize.
+// `size` is the datagram's whole length; `bytes` need hold only its first kMaxPacketSize. A transport that members
+// do not use has no `replays`, and exempts none of them.
 SHARDCLOCK_INLINE Decision decide(const uint8_t* bytes, size_t size, Source source, ShardTime t2, const Policy& policy,
-                                  Limiter& limiter) {
+                                  Limiter& limiter, ReplayFilter* replays = nullptr) {
   Decision decision{.t2 = t2};
-  decision.verdict = detail::judge(bytes, size, source, policy, limiter, decision);
+  decision.verdict = detail::judge(bytes, size, source, policy, limiter, replays, decision);
   return decision;
 }
 

@@ -17,11 +17,16 @@ enum class Signer : uint8_t { nobody = 0, player = 1, member = 2 };
 
 // The default value is no session: its packets carry no MAC.
 struct Session {
+  // A member's session never expires. This in the expiry's place says that the member's nonces only go up.
+  static constexpr ShardTime kSequenced{1};
+
   Signer signer = Signer::nobody;
   uint8_t key_id = 0;
   uint64_t id = 0;
-  ShardTime expiry;  // Ignored for members.
+  ShardTime expiry;
   SipKey key;
+
+  SHARDCLOCK_INLINE bool sequenced() const { return expiry == kSequenced; }
 };
 
 // A token key or a member key.

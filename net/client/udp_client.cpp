@@ -28,6 +28,7 @@ Nanos wall_lead() {
 UdpClient::UdpClient(const std::vector<std::string>& servers, shardclock_client_config config)
     : client_(options_for(servers.size(), config)), wall_lead_(wall_lead()) {
   for (const std::string& server : servers) routes_.push_back({sockets_.resolve(server, native::kDefaultPort)});
+  receive_next();  // Finds the new sockets empty, which their first stamps are measured from.
 }
 
 bool UdpClient::send_next() {
@@ -46,16 +47,18 @@ bool UdpClient::send_next() {
 std::optional<sync::Receipt> UdpClient::receive_next() {
   std::array<uint8_t, native::kSize + 1> buffer;  // One more, so that a longer datagram shows as such.
   const std::optional<udp::Datagram> datagram = sockets_.receive(buffer);
-  const Nanos lead = wall_lead();
+  const WallTime wall = udp::wall_now();
+  const HostTime now = udp::local_now();
+  stamps_.align(wall, now);
   if (!datagram) {
+    stamps_.mark_empty();
+    const Nanos lead = wall.ns - now.ns;
     if (lead - wall_lead_ > kSecond) client_.resync();  // The local clock may have stood still in a suspend.
     wall_lead_ = lead;
     return std::nullopt;
   }
-  // The kernel's stamp leaves out the wait for the next frame. It is wall time, which may have been stepped since, and
-  // only an arrival that is too early breaks the bound: so of the two conversions, take the later.
-  HostTime arrived = udp::local_now();
-  if (datagram->arrived) arrived = std::min(arrived, HostTime(datagram->arrived->ns - std::min(lead, wall_lead_)));
+  // The kernel's stamp leaves out the wait for the next frame.
+  const HostTime arrived = datagram->arrived ? stamps_.latest(*datagram->arrived) : now;
   const sync::Receipt receipt = client_.receive({buffer.data(), datagram->size}, arrived);
   if (receipt.outcome == sync::Outcome::accepted) routes_[receipt.server].unanswered = 0;
   return receipt;

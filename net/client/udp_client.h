@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/sdk/client_handle.h"
+#include "engine/time/stamp_converter.h"
 #include "net/client/sockets.h"
 
 namespace shardclock {
@@ -33,6 +34,7 @@ class UdpClient {
   udp::Sockets sockets_;
   shardclock_client client_;
   std::vector<Route> routes_;
+  StampConverter<HostTime> stamps_;
   Nanos wall_lead_;  // Wall time less local time, when the sockets were last empty.
   int send_error_ = 0;
 };

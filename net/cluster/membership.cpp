@@ -85,7 +85,7 @@ void Membership::keep_time(const StopSignal& stop) {
 }
 
 void Membership::poll() {
-  const Session session = policy_.refresh().keys.keys[0].issuer(Signer::member).mint(0, {});
+  const Session session = policy_.refresh().keys.keys[0].issuer(Signer::member).mint(session_id_, Session::kSequenced);
   const std::lock_guard lock(mutex_);
   const HostTime now = reader_.host().now();
   member_->follower().poll(now, session, [&](const std::string& name, const Packet& packet) {

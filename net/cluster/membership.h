@@ -10,6 +10,7 @@
 #include <set>
 
 #include "engine/cluster/member.h"
+#include "engine/os/random.h"
 #include "engine/shm/clock_segment.h"
 #include "engine/time/system_clock.h"
 #include "engine/wire/responder.h"
@@ -49,6 +50,7 @@ class Membership {
   Host host_;
   const ClockReader reader_;
   SeqlockCache<Policy> policy_;
+  const uint64_t session_id_ = random_word();  // New whenever the nonces start again.
   PollSocket socket_;
   std::optional<Registry> registry_;
   std::set<std::string> unknown_names_;  // Each is logged once.

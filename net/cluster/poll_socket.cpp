@@ -33,8 +33,17 @@ void PollSocket::wait(HostTime deadline, const StopSignal& stop) const {
 }
 
 std::optional<PollSocket::Arrival> PollSocket::receive() {
-  const std::optional<Arrival> arrival = receive_from(v4_);
-  return arrival ? arrival : receive_from(v6_);
+  for (const Descriptor* socket : {&v4_, &v6_}) {
+    if (const std::optional<Arrival> arrival = receive_from(*socket)) return arrival;
+  }
+  align_stamps();
+  stamps_.mark_empty();
+  return std::nullopt;
+}
+
+void PollSocket::align_stamps() {
+  const WallTime wall(read_kernel_clock(CLOCK_REALTIME));
+  stamps_.align(wall, host_.now());
 }
 
 std::optional<PollSocket::Arrival> PollSocket::receive_from(const Descriptor& socket) {
@@ -48,11 +57,8 @@ std::optional<PollSocket::Arrival> PollSocket::receive_from(const Descriptor& so
   if (const cmsghdr* header = CMSG_FIRSTHDR(&message); header != nullptr && header->cmsg_type == SCM_TIMESTAMPING) {
     stamp = WallTime(to_nanos(load<timespec>(CMSG_DATA(header))));
   }
-  // The converter only subtracts an age, so it serves for host time too.
-  const WallTime wall(read_kernel_clock(CLOCK_REALTIME));
-  const ShardTime now(host_.now().ns);
-  stamps_.align(wall, now, read_wall_epoch());
-  arrival.at = HostTime(stamps_.convert(stamp).ns);
+  align_stamps();
+  arrival.at = stamps_.latest(stamp);
   return arrival;
 }
 

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "engine/cluster/upstream.h"
-#include "net/reactor/stamps.h"
+#include "engine/time/stamp_converter.h"
 #include "net/socket/address.h"
 #include "net/socket/thread.h"
 
@@ -28,12 +28,13 @@ class PollSocket {
   std::optional<Arrival> receive();
 
  private:
+  void align_stamps();
   std::optional<Arrival> receive_from(const Descriptor& socket);
 
   HostClock host_;
   Descriptor v4_;
   Descriptor v6_;  // Closed on a host without IPv6.
-  StampConverter stamps_;
+  StampConverter<HostTime> stamps_;
 };
 
 }  // namespace shardclock::cluster

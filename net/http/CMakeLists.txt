@@ -1,4 +1,4 @@
-shardclock_module(http LINK shardclock_reactor shardclock_shm shardclock_text Boost::headers spdlog::spdlog)
+shardclock_module(http LINK shardclock_shm shardclock_socket shardclock_text Boost::headers spdlog::spdlog)
 
 if(SHARDCLOCK_SERVER)
   # There only if engine/sdk/js/build has been run on this build folder.

@@ -8,9 +8,9 @@
 
 namespace shardclock {
 
-Admin::Admin(const AdminSettings& settings, const ServingContext& context, const Gateway* gateway,
+Admin::Admin(const AdminSettings& settings, const ServingContext& context, const WebSocketServer* websocket,
              const HttpLimits& limits)
-    : context_(context), gateway_(gateway) {
+    : context_(context), websocket_(websocket) {
   if (!settings.enabled) return;
   const Address listen = settings.listen.value_or(Address::parse("127.0.0.1", AdminSettings::kDefaultPort));
   try {
@@ -31,7 +31,7 @@ Page Admin::get(std::string_view path) const {
   const Nanos keeper_age = now.host - heartbeat;
   if (path == "/metrics") {
     const Snapshot snapshot{now, keeper_age, read_stats(context_.counters),
-                            gateway_ != nullptr ? &gateway_->connections() : nullptr};
+                            websocket_ != nullptr ? &websocket_->connections() : nullptr};
     return {200, format_metrics(snapshot), "text/plain; version=0.0.4; charset=utf-8"};
   }
   if (path != "/healthz" && path != "/readyz") return {path == "/" ? 200U : 404U, "/metrics\n/healthz\n/readyz\n"};

@@ -1,7 +1,7 @@
 // The operator's port: /metrics, /healthz and /readyz. It only reads the segments, so it can delay no other thread.
 #pragma once
 
-#include "net/http/gateway.h"
+#include "net/http/websocket_server.h"
 
 namespace shardclock {
 
@@ -11,9 +11,9 @@ class Admin {
   static constexpr HttpLimits kLimits = {
       .connections = 64, .request_time = 5 * kSecond, .accept_pause = 5 * kMillisecond};
 
-  // `gateway` may be null. Throws SystemError if it cannot have an address that the settings name. Several daemons may
-  // share a host, so when it cannot have the default one it only says so.
-  Admin(const AdminSettings& settings, const ServingContext& context, const Gateway* gateway,
+  // `websocket` may be null. Throws SystemError if it cannot have an address that the settings name. Several daemons
+  // may share a host, so when it cannot have the default one it only says so.
+  Admin(const AdminSettings& settings, const ServingContext& context, const WebSocketServer* websocket,
         const HttpLimits& limits = kLimits);
 
   // Nothing, if it is not serving.
@@ -23,7 +23,7 @@ class Admin {
   Page get(std::string_view path) const;
 
   const ServingContext& context_;
-  const Gateway* const gateway_;
+  const WebSocketServer* const websocket_;
   std::optional<HttpServer> server_;
 };
 

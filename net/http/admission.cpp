@@ -1,31 +1,20 @@
 #include "net/http/admission.h"
 
-#include <arpa/inet.h>
 #include <sys/resource.h>
 
 #include <algorithm>
 #include <cstring>
+
+#include "engine/text/trim.h"
+#include "net/socket/host_port.h"
 
 namespace shardclock {
 namespace {
 
 // Proxies write an address bare or with its port. A name is never looked up.
 std::optional<Address> parse_hop(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-  text = text.substr(0, text.find_last_not_of(" \t") + 1);
-  if (text.starts_with('[')) {
-    text = text.substr(1, text.find(']') - 1);
-  } else if (text.find(':') == text.rfind(':')) {
-    text = text.substr(0, text.find(':'));
-  }
-  const std::string host(text);
-  if (sockaddr_in v4{.sin_family = AF_INET}; inet_pton(AF_INET, host.c_str(), &v4.sin_addr) == 1) {
-    return Address{.v4 = v4};
-  }
-  if (sockaddr_in6 v6{.sin6_family = AF_INET6}; inet_pton(AF_INET6, host.c_str(), &v6.sin6_addr) == 1) {
-    return Address{.v6 = v6};
-  }
-  return std::nullopt;
+  const std::optional<HostPort> hop = split_host_port(trim(text), 0);
+  return hop ? Address::from_ip(hop->host, hop->port) : std::nullopt;
 }
 
 // A source names an IPv4 host whole, also one mapped into IPv6, but only the first half of an IPv6 one.

@@ -77,7 +77,7 @@ void PacketPath::handle(const Listener& listener, const Datagram& datagram) {
   Source source = datagram.from.source();
   source.to_group = arrival.to_group;
   reply.decision =
-      decide(datagram.bytes, datagram.size, source, stamps_.convert(arrival.stamp), policy_.get(), limiter_);
+      decide(datagram.bytes, datagram.size, source, stamps_.convert(arrival.stamp), policy_.get(), limiter_, &replays_);
   if (reply.decision.verdict != Verdict::answered) return counters_.count(reply.decision.verdict);
 
   reply.to = datagram.from;
@@ -90,7 +90,7 @@ void PacketPath::flush() {
   const ShardTime t3 = timeline_.now();
   for (Reply& reply : std::span(replies_, waiting_)) {
     ClockFacts facts = timeline_.facts();
-    facts.error += StampConverter::error(t3 - reply.decision.t2);
+    facts.error += StampConverter<ShardTime>::error(t3 - reply.decision.t2);
     if (!stamped_with_time_) facts.state = State::unsynced;
     reply.data.iov_len = finish(reply.decision, t3, facts, reply.bytes);
   }

@@ -5,10 +5,10 @@
 
 #include "engine/shm/clock_segment.h"
 #include "engine/shm/counters.h"
+#include "engine/time/stamp_converter.h"
 #include "engine/timeline/local_timeline.h"
 #include "engine/wire/responder.h"
 #include "net/reactor/listener.h"
-#include "net/reactor/stamps.h"
 
 namespace shardclock {
 
@@ -52,8 +52,9 @@ class PacketPath {
   };
 
   alignas(64) Limiter limiter_;
+  alignas(64) ReplayFilter replays_;
   LocalTimeline<ClockReader> timeline_;
-  StampConverter stamps_;
+  StampConverter<ShardTime> stamps_;
   SeqlockCache<Policy> policy_;
   CounterRow& counters_;
   Sender& sender_;

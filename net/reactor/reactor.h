@@ -5,19 +5,11 @@
 #include <optional>
 
 #include "net/reactor/back_end.h"
+#include "net/socket/serving_context.h"
 
 namespace shardclock {
 
 enum class IoChoice : uint8_t { automatic, uring, mmsg };
-
-// What every way of answering needs from the server. It outlives them all.
-struct ServingContext {
-  ClockReader clock;
-  const Seqlock<Policy>& policy;
-  CountersSegment& counters;
-  // The keeper calls this just before it publishes, for the sake of whoever holds a copy of the clock.
-  std::function<void(const Publication&)> before_publishing = [](const Publication&) {};
-};
 
 class Reactor {
  public:

@@ -48,8 +48,8 @@ Server::Server(const Settings& settings)
   if (!settings.xdp_interface.empty()) xdp_.emplace(settings.xdp_interface, addresses_, context_);
   timekeeper_.emplace(settings, state_dir_, *clock_, live, context_, addresses_);
   start_reactors(cores, settings.io, std::move(listeners));
-  if (settings.websocket.listen) gateway_.emplace(settings.websocket, context_);
-  admin_.emplace(settings.admin, context_, gateway_ ? &*gateway_ : nullptr);
+  if (settings.websocket.listen) websocket_.emplace(settings.websocket, context_);
+  admin_.emplace(settings.admin, context_, websocket_ ? &*websocket_ : nullptr);
 
   std::vector<std::string> names;
   for (const Address& address : addresses_) names.push_back(address.text());

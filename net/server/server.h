@@ -36,7 +36,7 @@ class Server {
   std::optional<Timekeeper> timekeeper_;
   std::list<Reactor> reactors_;
   std::optional<Worker> drop_collector_;
-  std::optional<Gateway> gateway_;
+  std::optional<WebSocketServer> websocket_;
   std::optional<Admin> admin_;
 };
 

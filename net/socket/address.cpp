@@ -11,30 +11,50 @@
 #include "net/socket/host_port.h"
 
 namespace shardclock {
+namespace {
 
-Address Address::parse(std::string_view text, uint16_t default_port) {
-  const auto refuse = [&](std::string_view why) {
-    return std::invalid_argument(fmt::format("bad address {:?}: {}; write it as 127.0.0.1:{} or [::1]:{}", text, why,
-                                             default_port, default_port));
-  };
-  const auto [host, port] = split_host_port(text, default_port).value_or(HostPort{});
-  if (host.empty()) throw refuse("it needs a host, and the port must be from 0 to 65535");
-
-  // Digits and dots are never a name, so a mistyped address is refused without asking DNS.
-  const bool numeric = host.find_first_not_of("0123456789.") == host.npos || host.find(':') != host.npos;
-  const addrinfo hints{.ai_flags = numeric ? AI_NUMERICHOST : 0, .ai_socktype = SOCK_DGRAM};
+// Prefers an IPv4 address. Returns getaddrinfo's error.
+int look_up(const std::string& host, uint16_t port, int flags, Address& address) {
+  const addrinfo hints{.ai_flags = flags, .ai_socktype = SOCK_DGRAM};
   addrinfo* found = nullptr;
-  if (const int error = getaddrinfo(host.c_str(), std::to_string(port).c_str(), &hints, &found)) {
-    if (numeric) throw refuse("it is not an IP address");
-    throw UnknownHost(fmt::format("cannot look up {:?}: {}", host, gai_strerror(error)));
-  }
+  if (const int error = getaddrinfo(host.c_str(), std::to_string(port).c_str(), &hints, &found)) return error;
   const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> owner(found, freeaddrinfo);
   const addrinfo* chosen = found;
   while (chosen != nullptr && chosen->ai_family != AF_INET) chosen = chosen->ai_next;
   if (chosen == nullptr) chosen = found;
-  Address address;
   std::memcpy(&address.v6, chosen->ai_addr, chosen->ai_addrlen);
+  return 0;
+}
+
+}  // namespace
+
+Address Address::parse(std::string_view text, uint16_t default_port) {
+  const auto refuse = [&](std::string_view why) {
+    uint16_t port = 0;  // The examples show a port that was given alone in its place.
+    if (!detail::read_decimal(text.substr(text.starts_with(':') ? 1 : 0), port)) port = default_port;
+    return std::invalid_argument(
+        fmt::format("bad address {0:?}: {1}; write it as 127.0.0.1:{2} or [::1]:{2}", text, why, port));
+  };
+  const char* why = "";
+  const std::optional<HostPort> parts = split_host_port(text, default_port, &why);
+  if (!parts) throw refuse(why);
+  const auto& [host, port] = *parts;
+  if (const std::optional<Address> address = from_ip(host, port)) return *address;
+  // These are never a name, so a mistyped address is refused without asking DNS.
+  if (host.find_first_not_of("0123456789.") == host.npos || host.find_first_of(":/ ") != host.npos) {
+    throw refuse("it is not an IP address");
+  }
+  Address address;
+  if (const int error = look_up(host, port, 0, address)) {
+    throw UnknownHost(fmt::format("cannot look up {:?}: {}", host, gai_strerror(error)));
+  }
   return address;
+}
+
+std::optional<Address> Address::from_ip(const std::string& host, uint16_t port) {
+  Address address;
+  const bool is_ip = detail::ipv4_fault(host) == nullptr && look_up(host, port, AI_NUMERICHOST, address) == 0;
+  return is_ip ? std::optional(address) : std::nullopt;
 }
 
 Address Address::of(int socket) {

@@ -17,16 +17,17 @@ struct Anchor {
   BootTime until;
   ShardTime shard;
   Rate rate;
-  BootTime bend;  // Where the mapping goes on to its next line,
-  Rate turn;      // and what that adds to the rate.
-  Rate doubt;     // The most that a new slew, which the next anchor would be the first to know of, can add.
+  BootTime next_line_at;  // Where the mapping goes on to its next line,
+  Rate rate_change;       // and what that adds to the rate.
+  Rate max_slew;          // The most that a new slew, which the next anchor would be the first to know of, can add.
   ClockFacts facts;
 
   SHARDCLOCK_INLINE bool covers(BootTime now) const { return now >= from && now < until; }
   SHARDCLOCK_INLINE ShardTime at(BootTime now) const {
-    return shard + (now - from) + rate.gain(now - from) + (now > bend ? turn.gain(now - bend) : 0);
+    return shard + (now - from) + rate.gain(now - from) +
+           (now > next_line_at ? rate_change.gain(now - next_line_at) : 0);
   }
-  SHARDCLOCK_INLINE Nanos error_at(BootTime now) const { return facts.error + doubt.gain(now - from); }
+  SHARDCLOCK_INLINE Nanos error_at(BootTime now) const { return facts.error + max_slew.gain(now - from); }
 };
 
 }  // namespace shardclock::xdp

@@ -54,9 +54,9 @@ std::optional<Rate> RateMeter::observe(const ClockPair& now) {
 Anchor make_anchor(const Publication& publication, const ClockPair& now, Rate host_rate) {
   if (publication.facts.state == State::unsynced) return {};
   const Mapping& mapping = publication.mapping;
-  // Lines are far longer than an anchor's life, so it meets at most one bend.
+  // Lines are far longer than an anchor's life, so it meets at most one change of line.
   const HostTime end = now.host + Anchor::kLife + host_rate.gain(Anchor::kLife);
-  const HostTime bend =
+  const HostTime line_end =
       std::clamp(now.host < mapping.pending_from ? mapping.pending_from : mapping.horizon, now.host, end);
   const Rate rate = compose(host_rate, mapping.line_at(now.host).rate);
   const Rate next_rate = compose(host_rate, mapping.line_at(end).rate);
@@ -65,9 +65,9 @@ Anchor make_anchor(const Publication& publication, const ClockPair& now, Rate ho
                 .until = now.boot + Anchor::kLife,
                 .shard = mapping.at(now.host),
                 .rate = rate,
-                .bend = now.boot + (bend - now.host) * Anchor::kLife / (end - now.host),
-                .turn = {next_rate.scaled - rate.scaled},
-                .doubt = {kMaxSlew.scaled + std::abs(host_rate.scaled)},
+                .next_line_at = now.boot + (line_end - now.host) * Anchor::kLife / (end - now.host),
+                .rate_change = {next_rate.scaled - rate.scaled},
+                .max_slew = {kMaxSlew.scaled + std::abs(host_rate.scaled)},
                 .facts = publication.facts};
   publication.decay.apply(end, mapping.horizon, anchor.facts);
   anchor.facts.error += Anchor::kTolerance;

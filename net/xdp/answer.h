@@ -6,7 +6,7 @@
 // `Kernel` supplies:
 //   BootTime now();
 //   const Binding* find(const Endpoint&);   null if the endpoint is not served
-//   const Board* board();                   the verifier wants these two checked for null as well
+//   const ParameterRing* ring();                 the verifier wants these two checked for null as well
 //   CoreState* core();
 #pragma once
 
@@ -46,20 +46,20 @@ SHARDCLOCK_INLINE Action respond(const Frame<Ip, kSize>& frame, Kernel& kernel) 
   if (!is_for_us(frame, kernel) || !suits_xdp<kSize>(frame.payload())) return Action::pass;
   const UdpChecksum checksum = frame.checksum();
   if (checksum == UdpChecksum::wrong) return Action::pass;
-  const Board* board = kernel.board();
+  const ParameterRing* ring = kernel.ring();
   CoreState* core = kernel.core();
-  if (board == nullptr || core == nullptr) return Action::pass;
+  if (ring == nullptr || core == nullptr) return Action::pass;
 
-  const uint64_t count = board->count();
-  const Orders& orders = board->orders(count);
+  const uint64_t count = ring->count();
+  const Parameters& parameters = ring->parameters(count);
   const BootTime now = kernel.now();
-  if (!orders.anchor.covers(now) || board->withdrawn(orders)) return Action::pass;
+  if (!parameters.anchor.covers(now) || ring->invalidated(parameters)) return Action::pass;
   // One reading is both t2 and t3. A second would cost about as much as the work between them.
-  const ShardTime time = orders.anchor.at(now), stamp = clamped(time, core->latest);
-  const Decision decision = decide(frame.payload(), kSize, frame.ip.source(), stamp, orders.policy, core->limiter);
-  ClockFacts facts = orders.anchor.facts;
-  facts.error = orders.anchor.error_at(now) + (stamp - time);
-  if (!board->intact(count)) return Action::pass;
+  const ShardTime time = parameters.anchor.at(now), stamp = clamped(time, core->latest);
+  const Decision decision = decide(frame.payload(), kSize, frame.ip.source(), stamp, parameters.policy, core->limiter);
+  ClockFacts facts = parameters.anchor.facts;
+  facts.error = parameters.anchor.error_at(now) + (stamp - time);
+  if (!ring->intact(count)) return Action::pass;
 
   ++core->verdicts[static_cast<size_t>(decision.verdict)];
   if (decision.verdict != Verdict::answered) return Action::drop;
@@ -67,7 +67,7 @@ SHARDCLOCK_INLINE Action respond(const Frame<Ip, kSize>& frame, Kernel& kernel) 
   finish(decision, stamp, facts, frame.payload());
   frame.turn_around();
   // In generic mode the kernel remembers that the checksum was unfinished, and would finish the reply's a second time.
-  if (checksum == UdpChecksum::sound || board->mode == Mode::native) frame.write_checksum();
+  if (checksum == UdpChecksum::sound || ring->mode == Mode::native) frame.write_checksum();
   return Action::send_back;
 }
 

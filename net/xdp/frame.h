@@ -3,7 +3,7 @@
 // the kernel's verifier follows best.
 #pragma once
 
-#include "engine/wire/limiter.h"
+#include "engine/wire/source.h"
 
 namespace shardclock::xdp {
 

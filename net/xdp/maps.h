@@ -10,40 +10,42 @@ namespace shardclock::xdp {
 enum class Mode : uint8_t { native, generic };
 
 // All that an answer depends on besides the request.
-struct alignas(64) Orders {
+struct alignas(64) Parameters {
   Anchor anchor;
   Policy policy;
   uint64_t publication = 0;  // The clock's sequence, read before the anchor was made.
 };
 
-// Hands orders from one writer to the program, which reads them in place.
+// Hands parameters from one writer to the program, which reads them in place.
 //
 // BPF has no cheap fence, so this is a ring rather than a seqlock. A slot is whole before the count names it, and the
 // reader's loads depend on the count through their address, which orders them on every processor. The slot is next
 // written a whole ring later. A reader that was held up for even half a ring leaves its packet to the reactors.
-class Board {
+class ParameterRing {
  public:
   Mode mode = Mode::native;  // Set before the program is attached.
 
   SHARDCLOCK_INLINE uint64_t count() const { return *static_cast<const volatile uint64_t*>(&count_); }
-  SHARDCLOCK_INLINE const Orders& orders(uint64_t count) const { return slots_[count % kSlots]; }
+  SHARDCLOCK_INLINE const Parameters& parameters(uint64_t count) const { return slots_[count % kSlots]; }
 
-  // Whether everything read so far from orders(count) was whole.
+  // Whether everything read so far from parameters(count) was whole.
   SHARDCLOCK_INLINE bool intact(uint64_t count) const {
     asm volatile("" ::: "memory");
     return this->count() - count < kSlots / 2;
   }
 
-  SHARDCLOCK_INLINE bool withdrawn(const Orders& orders) const {
-    return orders.publication < *static_cast<const volatile uint64_t*>(&oldest_publication_);
+  SHARDCLOCK_INLINE bool invalidated(const Parameters& parameters) const {
+    return parameters.publication < *static_cast<const volatile uint64_t*>(&oldest_publication_);
   }
 
 #ifndef __bpf__
-  // Ends all orders that come from an earlier publication, posted or not. The keeper's thread calls it.
-  void withdraw_before(uint64_t publication) { __atomic_store_n(&oldest_publication_, publication, __ATOMIC_SEQ_CST); }
+  // Ends all parameters that come from an earlier publication, in the ring or not. The keeper's thread calls it.
+  void invalidate_before(uint64_t publication) {
+    __atomic_store_n(&oldest_publication_, publication, __ATOMIC_SEQ_CST);
+  }
 
-  void post(const Orders& orders) {
-    slots_[(count_ + 1) % kSlots] = orders;
+  void publish(const Parameters& parameters) {
+    slots_[(count_ + 1) % kSlots] = parameters;
     __atomic_store_n(&count_, count_ + 1, __ATOMIC_RELEASE);
   }
 #endif
@@ -53,7 +55,7 @@ class Board {
 
   uint64_t count_ = 0;
   uint64_t oldest_publication_ = 0;
-  Orders slots_[kSlots];
+  Parameters slots_[kSlots];
 };
 
 // What the program keeps for each core, so that cores share nothing that they write.

@@ -23,7 +23,7 @@ constexpr long kMapLookupElem = 1, kGetSmpProcessorId = 8, kKtimeGetBootNs = 125
 extern "C" {
 
 SHARDCLOCK_MAP(endpoints, kHashMap, 0, Endpoint, Binding, kMaxEndpoints);
-SHARDCLOCK_MAP(board, kArrayMap, kMappable, uint32_t, Board, 1);
+SHARDCLOCK_MAP(ring, kArrayMap, kMappable, uint32_t, ParameterRing, 1);
 // The loader gives it an entry for each core. A limiter is too large for the kernel's own per-core maps.
 SHARDCLOCK_MAP(cores, kArrayMap, kMappable, uint32_t, CoreState, 1);
 
@@ -44,7 +44,7 @@ struct Kernel {
 
   SHARDCLOCK_INLINE BootTime now() { return BootTime(reinterpret_cast<int64_t (*)()>(kKtimeGetBootNs)()); }
   SHARDCLOCK_INLINE const Binding* find(const Endpoint& endpoint) { return look_up<Binding>(&endpoints, endpoint); }
-  SHARDCLOCK_INLINE const Board* board() { return look_up<Board>(&::board, uint32_t{0}); }
+  SHARDCLOCK_INLINE const ParameterRing* ring() { return look_up<ParameterRing>(&::ring, uint32_t{0}); }
   SHARDCLOCK_INLINE CoreState* core() {
     return look_up<CoreState>(&cores, reinterpret_cast<uint32_t (*)()>(kGetSmpProcessorId)());
   }

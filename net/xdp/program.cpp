@@ -82,15 +82,15 @@ int link_patiently(int program, const Interface& interface, Mode mode) {
 Program::Program()
     : core_count_(checked(libbpf_num_possible_cpus(), "cannot count the cores; --xdp needs /sys mounted")),
       object_(load_object(core_count_)),
-      board_(map_array<Board>(map_fd("board"), 1)),
+      ring_(map_array<ParameterRing>(map_fd("ring"), 1)),
       cores_(map_array<CoreState>(map_fd("cores"), core_count_)) {}
 
 Mode Program::attach(const Interface& interface, Mode mode) {
-  int link = link_patiently(fd(), interface, board_->mode = mode);
-  if (link == -EOPNOTSUPP) link = link_patiently(fd(), interface, board_->mode = Mode::generic);
+  int link = link_patiently(fd(), interface, ring_->mode = mode);
+  if (link == -EOPNOTSUPP) link = link_patiently(fd(), interface, ring_->mode = Mode::generic);
   if (link >= 0) {
     link_ = Descriptor(link);
-    return board_->mode;
+    return ring_->mode;
   }
   if (link == -EBUSY || link == -EEXIST) throw SystemError(-link, occupied(interface.name()));
   throw_errno(

@@ -23,7 +23,7 @@ class Program {
   // Answers for these endpoints, and no others.
   void serve(const Endpoints& endpoints);
 
-  Board& board() { return *board_; }
+  ParameterRing& ring() { return *ring_; }
   // The sum over all cores.
   uint64_t count(Verdict verdict) const;
 
@@ -33,7 +33,7 @@ class Program {
 
   size_t core_count_;
   std::shared_ptr<bpf_object> object_;
-  std::shared_ptr<Board> board_;
+  std::shared_ptr<ParameterRing> ring_;
   std::shared_ptr<CoreState> cores_;
   Endpoints endpoints_;
   Descriptor link_;

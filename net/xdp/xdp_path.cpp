@@ -46,20 +46,20 @@ XdpPath::XdpPath(const std::string& interface, std::vector<Address> listening, c
   }
   program_.serve(endpoints);
   // What the segment holds now may be an earlier daemon's.
-  program_.board().withdraw_before(context.clock.sequence() + 1);
+  program_.ring().invalidate_before(context.clock.sequence() + 1);
   // The meter needs three samples, and the first request should find an anchor.
   for (int sample = 0; sample < 3; ++sample) {
     usleep(kBusyPeriod / kMicrosecond);
-    post_orders();
+    publish_parameters();
   }
-  orders_thread_.emplace("xdp-anchor", [this](const StopSignal& stop) { keep_orders_fresh(stop); });
+  parameter_thread_.emplace("xdp-anchor", [this](const StopSignal& stop) { refresh_parameters(stop); });
   attach();
   address_thread_.emplace("xdp-addresses", [this](const StopSignal& stop) { follow_addresses(stop); });
 }
 
 XdpPath::~XdpPath() {
   address_thread_.reset();
-  orders_thread_.reset();
+  parameter_thread_.reset();
   program_.detach();
   collect_counts();
 }
@@ -82,10 +82,10 @@ void XdpPath::attach() {
 void XdpPath::before_publishing(const Publication& next) {
   const ClockReader& clock = context_.clock;
   if (!xdp::continues(clock.publication(), next, clock.host().now()))
-    program_.board().withdraw_before(clock.sequence() + 1);
+    program_.ring().invalidate_before(clock.sequence() + 1);
 }
 
-void XdpPath::post_orders() {
+void XdpPath::publish_parameters() {
   const uint64_t sequence = context_.clock.sequence();
   const Publication publication = context_.clock.publication();
   const std::optional<xdp::ClockPair> now = xdp::read_clock_pair(context_.clock.host());
@@ -97,15 +97,15 @@ void XdpPath::post_orders() {
   }
   if (missed_samples_ < kHopelessSamples) missed_samples_ = 0;
   const std::optional<Rate> rate = meter_.observe(*now);
-  program_.board().post(
+  program_.ring().publish(
       {rate ? xdp::make_anchor(publication, *now, *rate) : xdp::Anchor{}, policy_.refresh(), sequence});
 }
 
-void XdpPath::keep_orders_fresh(const StopSignal& stop) {
+void XdpPath::refresh_parameters(const StopSignal& stop) {
   run_promptly();
   Nanos period = kBusyPeriod, since_collection = 0, since_traffic = 0;
   while (!stop.wait(period)) {
-    post_orders();
+    publish_parameters();
     since_traffic += period;
     if ((since_collection += period) >= kIdlePeriod) {
       since_collection = 0;

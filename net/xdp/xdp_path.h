@@ -1,7 +1,8 @@
 // Answers requests in an interface's driver, for as long as this lives. The reactors get what it leaves.
 #pragma once
 
-#include "net/reactor/reactor.h"
+#include "net/socket/serving_context.h"
+#include "net/socket/thread.h"
 #include "net/xdp/anchoring.h"
 #include "net/xdp/program.h"
 
@@ -19,8 +20,8 @@ class XdpPath {
 
  private:
   void attach();
-  void post_orders();
-  void keep_orders_fresh(const StopSignal& stop);
+  void publish_parameters();
+  void refresh_parameters(const StopSignal& stop);
   void follow_addresses(const StopSignal& stop);
   // Says whether the program has handled anything since the last call.
   bool collect_counts();
@@ -33,7 +34,7 @@ class XdpPath {
   uint64_t missed_samples_ = 0;  // In a row.
   SeqlockCache<Policy> policy_;
   CounterRow& counters_;
-  std::optional<Worker> orders_thread_;
+  std::optional<Worker> parameter_thread_;
   std::optional<Worker> address_thread_;
 };
 

@@ -74,7 +74,7 @@ void check_native_reply(const Bytes& request, const Bytes& bytes, const Decision
 }
 
 void check_ntp_reply(const Bytes& request, const Bytes& reply, const ClockFacts& facts) {
-  REQUIRE(ntp::mode(request[0]) == ntp::kClientMode && ntp::mode(reply[0]) == ntp::kServerMode);
+  REQUIRE(ntp::is_request(request[0]) && ntp::mode(reply[0]) == ntp::mode(request[0]) + 1);
   REQUIRE(ntp::version(reply[0]) == ntp::version(request[0]));
   REQUIRE(load<uint64_t>(&reply[ntp::kOriginAt]) == load<uint64_t>(&request[ntp::kTransmitAt]));
   REQUIRE((load<uint64_t>(&reply[ntp::kTransmitAt]) == 0) == (facts.state == State::unsynced));

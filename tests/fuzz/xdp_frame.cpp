@@ -35,10 +35,10 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   FuzzedDataProvider input(data, size);
   // Made once, because clearing its limiter would take most of the time. With no limit, no input affects the next.
   static FakeKernel kernel;
-  kernel.orders.policy.limit = RateLimit::off();
+  kernel.parameters.policy.limit = RateLimit::off();
   auto& verdicts = kernel.state->verdicts;
   std::fill(std::begin(verdicts), std::end(verdicts), uint64_t{0});
-  const ServerKey key = kernel.orders.policy.keys.keys[0] = ServerKey::derive(1, {2, 3});
+  const ServerKey key = kernel.parameters.policy.keys.keys[0] = ServerKey::derive(1, {2, 3});
   const Bytes request = make_frame(input, key.issuer(Signer::player).mint(4, ShardTime(2 * kDay)));
   Bytes frame = request;  // A copy has no spare capacity, so ASan sees any access past the end.
 

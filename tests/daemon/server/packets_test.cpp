@@ -5,8 +5,8 @@
 
 #include <random>
 
+#include "engine/time/stamp_converter.h"
 #include "engine/wire/ntp.h"
-#include "net/reactor/stamps.h"
 #include "net/socket/thread.h"
 #include "tests/support/daemon.h"
 #include "tests/support/io_uring.h"
@@ -199,7 +199,7 @@ TEST(KernelStamps, AWallStepWhileADatagramWaitsNeverMakesItsStampEarly) {
   const WallTime wall(1000 * kDay);
   const ShardTime arrived(kHour), read = arrived + kMillisecond;
   for (const Nanos step : {Nanos{0}, 300 * kMillisecond, -100 * kMicrosecond, kHour, -kHour}) {
-    StampConverter stamps;
+    StampConverter<ShardTime> stamps;
     stamps.align(wall - kSecond, arrived - kSecond, 5);
     stamps.align(wall + kMillisecond + step, read, 5 + step);
     EXPECT_EQ(stamps.convert(wall), step == 0 ? arrived : read) << step;

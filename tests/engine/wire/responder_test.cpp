@@ -117,6 +117,16 @@ TEST_F(Responder, NtpReplyEchoesVersionPollAndTransmit) {
   }
 }
 
+TEST_F(Responder, OnlyClientsAndSymmetricActivePeersAreAnsweredAndNeverWithARequest) {
+  for (const uint8_t mode : {0, 2, 4, 5, 6, 7}) EXPECT_EQ(verdict(ntp_request(3, mode)), Verdict::not_a_request);
+  for (const uint8_t mode : {1, 3}) {
+    ASSERT_EQ(verdict(ntp_request(3, mode)), Verdict::answered);
+    const Bytes reply = answer(ntp_request(3, mode));
+    EXPECT_EQ(reply[0], 1 << 6 | 3 << 3 | (mode + 1));
+    EXPECT_EQ(verdict(reply), Verdict::not_a_request);
+  }
+}
+
 TEST_F(Responder, ARootWithNoNtpSaysLocl) {
   facts.stratum = kLocalStratum;
   facts.hops = 0;
@@ -210,10 +220,9 @@ TEST_F(Responder, TwoThousandPlayersBehindOneAddressLogInTogether) {
   for (int burst = 0; burst < 5; ++burst, t2 += kSecond / 2) EXPECT_EQ(admitted(2000, kPlayer), 2000);
 }
 
-TEST_F(Responder, LoopbackAndMembersAreExemptButPlayersAreNot) {
+TEST_F(Responder, LoopbackIsExemptButPlayersAreNot) {
   policy.limit = RateLimit::per_second(10);
   EXPECT_EQ(admitted(1000, address(0x7f01'0203)), 1000);
-  EXPECT_EQ(admitted(1000, kPlayer, 0, session(Signer::member)), 1000);
   EXPECT_LT(admitted(1000, kPlayer, 0, session()), 200);
   policy.limit = RateLimit::off();
   EXPECT_EQ(admitted(1000, kPlayer), 1000);

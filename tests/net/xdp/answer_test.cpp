@@ -42,10 +42,10 @@ class XdpAnswer : public testing::TestWithParam<std::tuple<bool, bool, bool>> {
   // What the responder gives a socket.
   Bytes expected_payload(const Packet& packet, ShardTime time, Nanos added_error = 0) {
     Bytes reply(packet.payload.size());
-    ClockFacts facts = kernel_.orders.anchor.facts;
+    ClockFacts facts = kernel_.parameters.anchor.facts;
     facts.error += added_error;
     const Source exempt{.loopback = true};
-    finish(decide(packet.payload.data(), reply.size(), exempt, time, kernel_.orders.policy, kernel_.state->limiter),
+    finish(decide(packet.payload.data(), reply.size(), exempt, time, kernel_.parameters.policy, kernel_.state->limiter),
            time, facts, reply.data());
     return reply;
   }
@@ -93,7 +93,7 @@ TEST_P(XdpAnswer, ChecksumsAreJudgedAsTheKernelJudgesThem) {
 }
 
 TEST_P(XdpAnswer, InGenericModeAnUnfinishedChecksumIsLeftForTheKernelToFinish) {
-  kernel_.posted.mode = xdp::Mode::generic;
+  kernel_.published.mode = xdp::Mode::generic;
   Packet packet = request();
   run(packet);
   Packet expected = reply();
@@ -145,30 +145,30 @@ TEST_P(XdpAnswer, AnImpossibleSenderGoesToTheKernel) {
 }
 
 TEST_P(XdpAnswer, OnlyALiveAnchorIsServed) {
-  kernel_.time = kernel_.orders.anchor.until - 1;
+  kernel_.time = kernel_.parameters.anchor.until - 1;
   EXPECT_EQ(run(request()), Action::send_back);
   kernel_.time += 1;
   EXPECT_TRUE(is_passed_untouched(request().frame()));
   kernel_.time = {};
-  kernel_.orders.anchor = {};
+  kernel_.parameters.anchor = {};
   EXPECT_TRUE(is_passed_untouched(request().frame()));
 }
 
-TEST_P(XdpAnswer, OrdersFromBeforeAStepAreNeverServed) {
-  kernel_.orders.publication = 5;
-  kernel_.posted.withdraw_before(6);
+TEST_P(XdpAnswer, ParametersFromBeforeAStepAreNeverServed) {
+  kernel_.parameters.publication = 5;
+  kernel_.published.invalidate_before(6);
   EXPECT_TRUE(is_passed_untouched(request().frame()));
-  kernel_.orders.publication = 6;
+  kernel_.parameters.publication = 6;
   EXPECT_EQ(run(request()), Action::send_back);
 }
 
-TEST_P(XdpAnswer, OrdersThatMayHaveBeenOverwrittenAreNeverServed) {
+TEST_P(XdpAnswer, ParametersThatMayHaveBeenOverwrittenAreNeverServed) {
   const Bytes expected = expected_payload(request(), ShardTime(kDay + kMillisecond));
-  xdp::Orders other = kernel_.orders;
+  xdp::Parameters other = kernel_.parameters;
   other.anchor.shard += kHour;
   for (int posts = 0; posts < 100; ++posts) {
     kernel_.meanwhile = [&] {
-      for (int i = 0; i < posts; ++i) kernel_.posted.post(other);
+      for (int i = 0; i < posts; ++i) kernel_.published.publish(other);
     };
     if (run(request()) == Action::pass) {
       EXPECT_GT(posts, 1);
@@ -180,19 +180,19 @@ TEST_P(XdpAnswer, OrdersThatMayHaveBeenOverwrittenAreNeverServed) {
 
 TEST_P(XdpAnswer, StampsDoNotGoBackAndTheBoundCoversTheWait) {
   run(request());
-  kernel_.orders.anchor.shard += -100 * kMicrosecond;
+  kernel_.parameters.anchor.shard += -100 * kMicrosecond;
   run(request());
   EXPECT_EQ(reply().payload, expected_payload(request(), ShardTime(kDay + kMillisecond), 100 * kMicrosecond));
 }
 
 TEST_P(XdpAnswer, ARejectedRequestIsCountedAndDropped) {
-  kernel_.orders.policy.require_token = true;
+  kernel_.parameters.policy.require_token = true;
   EXPECT_EQ(run(request()), Action::drop);
   EXPECT_EQ(kernel_.state->verdicts[static_cast<size_t>(Verdict::token_required)], 1);
 }
 
 TEST_P(XdpAnswer, PlayersSessionsAreAnsweredAndMembersAreLeftToTheReactors) {
-  const ServerKey key = kernel_.orders.policy.keys.keys[0] = ServerKey::derive(1, {2, 3});
+  const ServerKey key = kernel_.parameters.policy.keys.keys[0] = ServerKey::derive(1, {2, 3});
   const Packet player = request(1, key.issuer(Signer::player).mint(4, ShardTime(2 * kDay)));
   EXPECT_EQ(run(player), Action::send_back);
   EXPECT_EQ(reply().payload, expected_payload(player, ShardTime(kDay + kMillisecond)));

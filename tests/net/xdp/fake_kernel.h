@@ -12,17 +12,17 @@ namespace shardclock::test {
 struct FakeKernel {
   xdp::BootTime time{kHour + kMillisecond};
   xdp::Binding binding{.mac = 0x01'00'00'00'00'02, .broadcast = load<uint32_t>(ip("10.0.0.255").data())};
-  xdp::Orders orders{.anchor = {.from = xdp::BootTime(kHour),
-                                .until = xdp::BootTime(kHour + xdp::Anchor::kLife),
-                                .shard = ShardTime(kDay),
-                                .facts = {.timeline = 7, .error = 1000, .state = State::synced, .stratum = 3}}};
-  xdp::Board posted;
+  xdp::Parameters parameters{.anchor = {.from = xdp::BootTime(kHour),
+                                        .until = xdp::BootTime(kHour + xdp::Anchor::kLife),
+                                        .shard = ShardTime(kDay),
+                                        .facts = {.timeline = 7, .error = 1000, .state = State::synced, .stratum = 3}}};
+  xdp::ParameterRing published;
   std::unique_ptr<xdp::CoreState> state = std::make_unique<xdp::CoreState>();
-  // Runs when the program has chosen its orders and has not yet read them.
+  // Runs when the program has chosen its parameters and has not yet read them.
   std::function<void()> meanwhile = [] {};
 
   xdp::Action run(Bytes& frame) {
-    posted.post(orders);
+    published.publish(parameters);
     return xdp::answer_frame(frame.data(), frame.data() + frame.size(), *this);
   }
 
@@ -30,7 +30,7 @@ struct FakeKernel {
     meanwhile();
     return time;
   }
-  const xdp::Board* board() const { return &posted; }
+  const xdp::ParameterRing* ring() const { return &published; }
   xdp::CoreState* core() const { return state.get(); }
   const xdp::Binding* find(const xdp::Endpoint& endpoint) const {
     const auto* address = reinterpret_cast<const uint8_t*>(endpoint.address);

@@ -1,9 +1,10 @@
-#include "engine/sdk/key_text.h"
+#include "engine/keys/key_text.h"
 
-#include <algorithm>
 #include <charconv>
 #include <cinttypes>
 #include <cstdio>
+
+#include "engine/text/trim.h"
 
 namespace shardclock {
 namespace {
@@ -26,10 +27,8 @@ std::string format_key(std::string_view kind, const NumberedKey& key) {
 }
 
 std::string_view trim_key_text(std::string_view text) {
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf", kSpace = " \t\r\n";
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
-  return text.substr(0, text.find_last_not_of(kSpace) + 1);
+  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+  return trim(text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0));
 }
 
 std::optional<NumberedKey> parse_key(std::string_view kind, std::string_view text) {

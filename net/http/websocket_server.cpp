@@ -1,4 +1,4 @@
-#include "net/http/gateway.h"
+#include "net/http/websocket_server.h"
 
 #include <spdlog/spdlog.h>
 
@@ -7,7 +7,7 @@
 
 namespace shardclock {
 
-Gateway::Gateway(const WebSocketSettings& settings, const ServingContext& context, HttpLimits limits)
+WebSocketServer::WebSocketServer(const WebSocketSettings& settings, const ServingContext& context, HttpLimits limits)
     : timeline_(context.clock), policy_(context.policy), counters_(context.counters.add_row(Transport::websocket)) {
   const size_t wanted = limits.connections;
   limits.connections = affordable_connections(wanted);
@@ -20,7 +20,7 @@ Gateway::Gateway(const WebSocketSettings& settings, const ServingContext& contex
                limits.connections, limits.connections < wanted ? "; raise `ulimit -Hn` or LimitNOFILE for more" : "");
 }
 
-size_t Gateway::answer(uint8_t* bytes, size_t size, Source source) {
+size_t WebSocketServer::answer(uint8_t* bytes, size_t size, Source source) {
   static_assert(HttpLimits::kMessageBytes >= kMaxPacketSize);
   policy_.refresh();
   const Decision decision = decide(bytes, size, source, timeline_.now(), policy_.get(), *limiter_);

@@ -21,16 +21,16 @@ std::string repeated(const std::string& text, int times) {
 class WebSocket : public ::testing::Test, public FakeHost {
  protected:
   void start(const HttpLimits& limits = {.connections = 100, .request_time = kHour, .idle_time = kHour}) {
-    address = gateway.emplace(WebSocketSettings{.listen = kAnyPort}, context, limits).address();
+    address = websocket.emplace(WebSocketSettings{.listen = kAnyPort}, context, limits).address();
   }
   bool comes_to(Refusal why, uint64_t count) const {
-    return eventually([&] { return gateway->connections().refused[static_cast<size_t>(why)].get() == count; });
+    return eventually([&] { return websocket->connections().refused[static_cast<size_t>(why)].get() == count; });
   }
   bool has_open(uint64_t count) const {
-    return eventually([&] { return gateway->connections().open.get() == count; });
+    return eventually([&] { return websocket->connections().open.get() == count; });
   }
 
-  std::optional<Gateway> gateway;
+  std::optional<WebSocketServer> websocket;
   Address address;
 };
 

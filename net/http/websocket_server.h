@@ -1,13 +1,14 @@
 // Answers pings over WebSocket, one packet in each binary message, and serves the demo page.
 #pragma once
 
+#include "engine/timeline/local_timeline.h"
 #include "net/http/http_server.h"
 #include "net/http/settings.h"
-#include "net/reactor/reactor.h"
+#include "net/socket/serving_context.h"
 
 namespace shardclock {
 
-class Gateway {
+class WebSocketServer {
  public:
   static constexpr HttpLimits kLimits = {
       .connections = 50'000,
@@ -16,7 +17,7 @@ class Gateway {
   };
 
   // Starts after the reactors, whose cores it avoids. `settings` must have an address. Throws SystemError.
-  Gateway(const WebSocketSettings& settings, const ServingContext& context, HttpLimits limits = kLimits);
+  WebSocketServer(const WebSocketSettings& settings, const ServingContext& context, HttpLimits limits = kLimits);
 
   const Address& address() const { return server_->address(); }
   const ConnectionCounters& connections() const { return server_->counters(); }
