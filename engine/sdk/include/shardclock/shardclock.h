@@ -3,6 +3,7 @@
 #define SHARDCLOCK_SHARDCLOCK_H
 
 #include <shardclock/client.h>
+#include <shardclock/game_clock.h>
 #include <shardclock/reader.h>
 #include <shardclock/session.h>
 #include <shardclock/udp.h>

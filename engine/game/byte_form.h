@@ -1,0 +1,14 @@
+// A game clock as bytes for players. docs/game-formats.md describes the layout.
+#pragma once
+
+#include "engine/game/game_clock.h"
+
+namespace shardclock {
+
+using GameClockBytes = std::array<uint8_t, 160>;
+
+GameClockBytes encode_game_clock(const GameClock& clock);
+// Takes any bytes at all. Each clock has one form, so what decodes also encodes to the same bytes.
+GameResult<GameClock> decode_game_clock(std::span<const uint8_t> bytes);
+
+}  // namespace shardclock
