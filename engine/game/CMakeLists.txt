@@ -1,2 +1,3 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 shardclock_library_sources(${sources})
+add_subdirectory(named)

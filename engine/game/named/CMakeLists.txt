@@ -1,0 +1,1 @@
+shardclock_module(named_clocks LINK shardclock_text)

@@ -1,0 +1,125 @@
+#include "engine/game/named/clock_request.h"
+
+#include <fmt/format.h>
+
+#include <numeric>
+#include <stdexcept>
+
+#include "engine/game/compact.h"
+#include "engine/text/units.h"
+
+namespace shardclock {
+namespace {
+
+using Action = ClockRequest::Action;
+
+struct Fraction {
+  int64_t numerator;
+  int64_t denominator;
+};
+
+// Throws std::invalid_argument.
+Fraction parse_fraction(std::string_view text) {
+  if (const size_t slash = text.find('/'); slash != text.npos) {
+    return {parse_integer(text.substr(0, slash), 0, INT64_MAX), parse_integer(text.substr(slash + 1), 1, INT64_MAX)};
+  }
+  std::string digits(text.substr(0, text.find_last_not_of(" \t") + 1));
+  int64_t denominator = 1;
+  if (const size_t point = digits.find('.'); point != digits.npos) {
+    digits.erase(point, 1);
+    for (size_t place = point; place < digits.size(); ++place) {
+      if (denominator > INT64_MAX / 10) throw std::invalid_argument("too many decimals");
+      denominator *= 10;
+    }
+  }
+  return {parse_integer(digits, 0, INT64_MAX), denominator};
+}
+
+}  // namespace
+
+bool is_clock_name(std::string_view text) {
+  const auto alphanumeric = [](char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
+  };
+  return !text.empty() && text.size() <= kMaxClockName && alphanumeric(text[0]) &&
+         std::ranges::all_of(text, [&](char c) { return alphanumeric(c) || c == '-' || c == '_' || c == '.'; });
+}
+
+std::string parse_clock_name(std::string_view text) {
+  if (is_clock_name(text)) return std::string(text);
+  throw std::invalid_argument(
+      fmt::format("{:?} is not a clock's name: use 1 to {} ASCII letters, digits, '-', '_' or '.', and begin with a "
+                  "letter or digit",
+                  text.substr(0, 2 * kMaxClockName), kMaxClockName));
+}
+
+GameRate parse_game_rate(std::string_view text) {
+  const std::invalid_argument refusal(
+      fmt::format("{:?} is not a rate: give a number from 0 to {}, such as 10, 0.1 or 1/3, with at most 6 decimals "
+                  "or a denominator of at most {}",
+                  text, GameRate::kFastest, GameRate::kMaxDenominator));
+  Fraction exact{};
+  try {
+    exact = parse_fraction(text);
+  } catch (const std::invalid_argument&) {
+    throw std::invalid_argument(refusal);
+  }
+  const int64_t common = std::gcd(exact.numerator, exact.denominator);
+  const auto term = [&](int64_t value) { return static_cast<uint32_t>(std::min<int64_t>(value / common, UINT32_MAX)); };
+  const GameRate rate{term(exact.numerator), term(exact.denominator)};
+  if (!rate.valid()) throw std::invalid_argument(refusal);
+  return rate;
+}
+
+ClockDowntime parse_clock_downtime(std::string_view text) {
+  for (const ClockDowntime downtime : {ClockDowntime::count, ClockDowntime::skip}) {
+    if (text == name(downtime)) return downtime;
+  }
+  throw std::invalid_argument(fmt::format("{:?} is neither count nor skip", text));
+}
+
+std::string format_game_rate(GameRate rate) {
+  return rate.denominator == 1 ? fmt::to_string(rate.numerator)
+                               : fmt::format("{}/{}", rate.numerator, rate.denominator);
+}
+
+void ClockRequest::check() const {
+  parse_clock_name(name);
+  if (at && in) throw std::invalid_argument("give --in or --at, and not both");
+  if (action == Action::remove && (at || in)) {
+    throw std::invalid_argument("a clock is removed at once, so `remove` takes neither --in nor --at");
+  }
+  if ((in && *in < 0) || (at && at->ns < 0)) throw std::invalid_argument(describe(GameError::in_the_past));
+  if (!rate.valid()) throw std::invalid_argument(describe(GameError::bad_rate));
+  if (action == Action::create && id == 0) throw std::invalid_argument("a new clock needs an id");
+}
+
+std::vector<uint8_t> ClockRequest::encode() const {
+  CompactWriter out;
+  out.number(static_cast<uint8_t>(action));
+  out.text(name);
+  out.number(at ? 1 : 0);
+  if (at) out.number(at->ns);
+  out.number(in ? 1 : 0);
+  if (in) out.number(*in);
+  out.rate(rate.in_lowest_terms());
+  out.number(static_cast<uint8_t>(downtime));
+  out.number(id);
+  return out.take();
+}
+
+GameResult<ClockRequest> ClockRequest::decode(std::span<const uint8_t> bytes) {
+  CompactReader reader(bytes);
+  ClockRequest request;
+  request.action = static_cast<Action>(reader.number(static_cast<uint8_t>(Action::remove)));
+  request.name = reader.text(kMaxClockName);
+  if (reader.flag()) request.at = ShardTime(reader.time());
+  if (reader.flag()) request.in = reader.time();
+  request.rate = reader.rate();
+  request.downtime = reader.flag() ? ClockDowntime::skip : ClockDowntime::count;
+  request.id = reader.number();
+  reader.require(is_clock_name(request.name));
+  return reader.finish(request);
+}
+
+}  // namespace shardclock

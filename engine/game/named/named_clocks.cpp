@@ -1,0 +1,139 @@
+#include "engine/game/named/named_clocks.h"
+
+#include <fmt/format.h>
+
+#include <stdexcept>
+
+#include "engine/text/units.h"
+
+namespace shardclock {
+namespace {
+
+using Action = ClockRequest::Action;
+
+void require(GameError error, const std::string& name) {
+  if (error == GameError::none) return;
+  throw std::invalid_argument(fmt::format("cannot change the clock {}: {}", name, describe(error)));
+}
+
+ShardTime time_of_effect(const ClockRequest& request, ShardTime now) {
+  // Nobody can have read a clock that does not exist, so hearing of it late does no harm.
+  const bool at_once = request.action == Action::create || request.action == Action::remove;
+  const Nanos lead = request.in.value_or(at_once ? 0 : GameClock::kDefaultLead);
+  if (now.ns < 0) require(GameError::no_time, request.name);
+  if (lead > INT64_MAX - now.ns) require(GameError::overflow, request.name);
+  const ShardTime at = request.at.value_or(now + lead);
+  if (at < now) {
+    throw std::invalid_argument(fmt::format("{} is {} in the past; a clock can only be changed from now on",
+                                            format_time(at), format_duration(now - at)));
+  }
+  return at;
+}
+
+// The last rate above 0 that is set by `time`.
+GameRate running_rate_at(const NamedClock& named, ShardTime time) {
+  GameRate running = named.running_rate;
+  for (const auto& [from, rate] : named.clock.changes()) {
+    if (from >= named.settled && from <= time && !rate.paused()) running = rate;
+  }
+  return running;
+}
+
+// Notes what `resume` needs from the changes up to `time`, before an edit forgets them.
+void settle(NamedClock& named, ShardTime time) {
+  named.running_rate = running_rate_at(named, time);
+  named.settled = std::max(named.settled, time);
+  std::erase_if(named.resumes, [&](ShardTime resume) { return resume <= named.settled; });
+}
+
+NamedClock changed(NamedClock named, const ClockRequest& request, ShardTime at, ShardTime now) {
+  settle(named, now);
+  const auto resume = [&](ShardTime from) {
+    require(named.clock.change(now, {from, running_rate_at(named, from - 1)}), named.name);
+  };
+  std::erase(named.resumes, at);
+  if (request.action == Action::resume) {
+    resume(at);
+    if (at > named.settled) named.resumes.insert(std::ranges::lower_bound(named.resumes, at), at);
+  } else {
+    require(named.clock.change(now, {at, request.action == Action::pause ? kPaused : request.rate}), named.name);
+  }
+  for (const ShardTime later : named.resumes) {
+    if (later > at) resume(later);
+  }
+  return named;
+}
+
+}  // namespace
+
+const NamedClock* NamedClocks::find(std::string_view name) const {
+  const auto found = std::ranges::find(clocks_, name, &NamedClock::name);
+  return found == clocks_.end() ? nullptr : &*found;
+}
+
+bool NamedClocks::has_id(uint64_t id) const {
+  return std::ranges::any_of(clocks_, [&](const NamedClock& named) { return named.clock.id() == id; });
+}
+
+ShardTime NamedClocks::apply(const ClockRequest& request, ShardTime now) {
+  request.check();
+  const ShardTime at = time_of_effect(request, now);
+  if (request.action == Action::create) return create(request, at, now);
+  const auto found = std::ranges::find(clocks_, request.name, &NamedClock::name);
+  if (found == clocks_.end()) require(GameError::no_such_clock, request.name);
+  if (request.action == Action::remove) {
+    clocks_.erase(found);
+  } else {
+    *found = changed(*found, request, at, now);
+  }
+  return at;
+}
+
+ShardTime NamedClocks::create(const ClockRequest& request, ShardTime at, ShardTime now) {
+  if (const NamedClock* existing = find(request.name)) {
+    if (existing->clock.id() == request.id) return at;
+    throw std::invalid_argument(fmt::format("there is already a clock named {}", request.name));
+  }
+  if (has_id(request.id)) throw std::invalid_argument("another clock has that id; try again");
+  if (clocks_.size() == kMaxClocks) {
+    throw std::invalid_argument(fmt::format(
+        "there are already {} named clocks, which is the most; remove one, or keep this one in the game server",
+        kMaxClocks));
+  }
+  // It reads 0 until it starts, so a host whose time is a little behind the root's can read it at once.
+  const RateChange waiting{ShardTime(0), kPaused};
+  NamedClock named{request.name, request.downtime, GameClock::make(request.id, 0, {}, {&waiting, 1}).value};
+  require(named.clock.change(now, {at, GameRate{}}), named.name);
+  if (at > named.settled) named.resumes = {at};
+  clocks_.insert(std::ranges::lower_bound(clocks_, named.name, {}, &NamedClock::name), named);
+  return at;
+}
+
+bool NamedClocks::skip_downtime(ShardTime from, ShardTime to) {
+  bool any = false;
+  for (NamedClock& named : clocks_) {
+    if (named.downtime != ClockDowntime::skip) continue;
+    NamedClock next = named;
+    settle(next, to);
+    // It fails only for a clock that has overflowed already.
+    if (next.clock.skip(from, to) != GameError::none || next.clock == named.clock) continue;
+    named = next;
+    any = true;
+  }
+  return any;
+}
+
+NamedClocks NamedClocks::forked(uint64_t timeline, ShardTime at) const {
+  NamedClocks fork = *this;
+  for (NamedClock& named : fork.clocks_) {
+    const GameClock old = named.clock;
+    uint64_t id = old.id() + timeline;
+    while (id == 0 || fork.has_id(id)) ++id;
+    const GameResult<GameTime> reading = old.at(at);
+    named.ancestry = named.ancestry.forked({old.id(), (reading ? reading.value : old.readings()[0]).ns});
+    named.clock = GameClock::make(id, old.revision(), old.readings()[0], old.changes()).value;
+  }
+  return fork;
+}
+
+}  // namespace shardclock

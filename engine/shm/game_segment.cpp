@@ -1,0 +1,54 @@
+#include "engine/shm/game_segment.h"
+
+namespace shardclock {
+
+GameLine GameLine::of(const RateChange& change, GameTime reading) {
+  using Wide = unsigned __int128;
+  const auto [numerator, denominator] = change.rate;
+  // Long division, 64 bits at a time.
+  const Wide high = Wide{numerator % denominator} << 64;
+  const Wide low = (high % denominator << 64) + denominator - 1;
+  const Slope slope{numerator / denominator, static_cast<uint64_t>(high / denominator),
+                    static_cast<uint64_t>(low / denominator)};
+  return {change.from, reading, slope, change.rate};
+}
+
+ClockEntry ClockEntry::of(const NamedClock& named) {
+  ClockEntry entry{.id = named.clock.id(),
+                   .revision = named.clock.revision(),
+                   .skips_downtime = named.downtime == ClockDowntime::skip ? 1U : 0U,
+                   .ancestry = named.ancestry};
+  const size_t count = named.clock.changes().size();
+  for (size_t i = 0; i < count; ++i) {
+    entry.lines[count - 1 - i] = GameLine::of(named.clock.changes()[i], named.clock.readings()[i]);
+  }
+  named.name.copy(entry.padded_name.data(), entry.padded_name.size());
+  return entry;
+}
+
+std::string_view ClockEntry::name() const {
+  const std::string_view padded(padded_name.data(), padded_name.size());
+  return padded.substr(0, padded.find('\0'));
+}
+
+GameResult<GameClock> ClockEntry::clock() const {
+  size_t count = lines.size();
+  while (count > 1 && lines[count - 1] == GameLine{}) --count;
+  std::array<RateChange, GameClock::kMaxChanges> changes;
+  for (size_t i = 0; i < count; ++i) changes[count - 1 - i] = {lines[i].from, lines[i].rate};
+  const GameResult<GameClock> made = GameClock::make(id, revision, lines[count - 1].reading, {changes.data(), count});
+  return made ? made : GameError::damaged;
+}
+
+TimelineFacts GameSegment::facts_of(uint64_t timeline) const {
+  const std::optional<FactsEntry> entry = facts.load();
+  if (!entry || entry->timeline != timeline) return {.timeline = timeline};
+  return TimelineFacts::from(timeline, entry->utc_confirmed != 0, entry->staging != 0, entry->ancestry);
+}
+
+UtcHistory GameSegment::history_of(uint64_t timeline) const {
+  const std::optional<HistoryEntry> entry = utc.load();
+  return entry && entry->timeline == timeline && entry->history.plausible() ? entry->history : UtcHistory();
+}
+
+}  // namespace shardclock
