@@ -1,1 +1,1 @@
-shardclock_module(socket LINK Threads::Threads)
+shardclock_module(socket LINK shardclock_log Threads::Threads)

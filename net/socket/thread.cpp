@@ -7,6 +7,7 @@
 #include <sys/eventfd.h>
 
 #include "engine/time/host_clock.h"
+#include "net/log/log.h"
 
 namespace shardclock {
 
@@ -29,7 +30,7 @@ Worker::Worker(std::string name, std::function<void(const StopSignal&)> body)
         try {
           body(stop_);
         } catch (const std::exception& error) {
-          fmt::print(stderr, "shardclock: {}: {}\n", name, error.what());
+          finish_log(fmt::format("shardclock: {}: {}\n", name, error.what()));
           std::_Exit(1);
         }
       }) {}

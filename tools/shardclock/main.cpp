@@ -3,6 +3,7 @@
 
 #include <cstdio>
 
+#include "net/log/log.h"
 #include "tools/shardclock/command.h"
 
 namespace shardclock {
@@ -78,7 +79,7 @@ int main(int argc, char** argv) {
     if (std::fflush(stdout) != 0) throw std::system_error(errno, std::generic_category(), "cannot write the output");
     return status;
   } catch (const std::exception& error) {
-    fmt::print(stderr, "shardclock: {}\n", error.what());
+    shardclock::finish_log(fmt::format("shardclock: {}\n", error.what()));
     return shardclock::kFailed;
   }
 }

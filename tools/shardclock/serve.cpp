@@ -1,10 +1,10 @@
 #include <fmt/ranges.h>
-#include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
 
 #include <csignal>
 
 #include "engine/keys/key_file.h"
+#include "net/log/log.h"
 #include "net/server/server.h"
 #include "tools/shardclock/serve_options.h"
 #include "tools/shardclock/service_manager.h"
@@ -20,11 +20,6 @@ sigset_t block_signals() {
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   std::signal(SIGPIPE, SIG_IGN);
   return signals;
-}
-
-void start_log() {
-  spdlog::set_default_logger(spdlog::stderr_color_mt("shardclock"));
-  spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %^%l%$ %v", spdlog::pattern_time_type::utc);
 }
 
 std::string describe(const Policy& policy) {

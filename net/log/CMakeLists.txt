@@ -1,0 +1,1 @@
+shardclock_module(log LINK spdlog::spdlog Threads::Threads)
