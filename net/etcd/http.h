@@ -1,0 +1,41 @@
+// HTTP requests to a chosen address of an etcd URL, through libcurl.
+#pragma once
+
+#include "net/etcd/client.h"
+
+namespace shardclock::etcd {
+
+struct Url {
+  // Throws std::invalid_argument.
+  static Url parse(const std::string& text);
+  // Without any user name and password.
+  std::string printable() const { return (is_tls ? "https://" : "http://") + host_port; }
+
+  std::string base;  // As given, less any final slash.
+  std::string host_port;
+  bool is_tls = false;
+};
+
+struct HttpReply {
+  std::string failure;  // Empty if a whole reply came.
+  long status = 0;
+  std::string body;
+};
+
+// Keeps its connections open between requests, and never asks DNS.
+class HttpClient {
+ public:
+  // Throws if a certificate or key cannot be read.
+  explicit HttpClient(const Settings& settings);
+  ~HttpClient();
+
+  // The server's certificate is checked against the URL's host. Throws Error as soon as `stop` is raised.
+  HttpReply post(const Url& url, const Address& address, const std::string& path, const std::string& body,
+                 const StopSignal& stop);
+
+ private:
+  struct Handles;
+  std::unique_ptr<Handles> handles_;
+};
+
+}  // namespace shardclock::etcd
