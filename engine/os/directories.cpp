@@ -6,6 +6,8 @@
 
 #include <cstdlib>
 
+#include "engine/os/file_id.h"
+
 namespace shardclock {
 namespace {
 
@@ -98,7 +100,8 @@ Descriptor open_trusted_directory(const Path& path, const std::string& role) {
   return directory;
 }
 
-OwnedDirectory::OwnedDirectory(Path path, const std::string& kind) : path_(std::move(path)) {
+OwnedDirectory::OwnedDirectory(Path path, const std::string& kind)
+    : path_(std::move(path)), lock_name_(kind + ".lock") {
   const std::string subject = "the " + kind + " directory " + path_.string();
   const std::string elsewhere = "choose another with --" + kind + "-dir";
   create_directories(path_, "cannot create " + subject, elsewhere);
@@ -111,11 +114,15 @@ OwnedDirectory::OwnedDirectory(Path path, const std::string& kind) : path_(std::
         EPERM, subject + " belongs to user " + std::to_string(status.st_uid) + "; run as that user, or " + elsewhere);
   }
   // Mode 0600, because anyone who can open a file can hold its lock.
-  lock_ = Descriptor(openat(fd(), (kind + ".lock").c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600));
+  lock_ = Descriptor(openat(fd(), lock_name_.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600));
   if (!lock_) throw_errno(errno, "cannot write to " + subject, elsewhere);
   if (lock_patiently(lock_.get())) return;
   if (errno != EWOULDBLOCK) throw_errno(errno, "cannot lock " + subject, elsewhere);
   throw SystemError(EBUSY, "another shardclock is using " + subject + "; stop it, or " + elsewhere);
+}
+
+bool OwnedDirectory::is_in_place() const {
+  return FileId::at(path_) == FileId::of(fd()) && FileId::at(path_ / lock_name_) == FileId::of(lock_.get());
 }
 
 }  // namespace shardclock

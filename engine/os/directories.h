@@ -28,9 +28,12 @@ class OwnedDirectory {
 
   const Path& path() const { return path_; }
   int fd() const { return directory_.get(); }
+  // Whether its path still leads to this directory, and to its lock.
+  bool is_in_place() const;
 
  private:
   Path path_;
+  std::string lock_name_;
   Descriptor directory_;
   Descriptor lock_;
 };

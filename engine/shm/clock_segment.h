@@ -14,6 +14,14 @@ struct ClockSegment {
 
   SegmentHeader header;
   Seqlock<Publication> clock;
+
+  // Both are safe under readers, and only the segment's one writer calls them.
+  void copy_from(const ClockSegment& other) { clock.store(other.clock.load().value_or(Publication{})); }
+  void withdraw() {
+    Publication last = clock.load().value_or(Publication{});
+    last.facts.state = State::unsynced;
+    clock.store(last);
+  }
 };
 
 using ClockReader = BasicClockReader<Seqlock<Publication>, HostClock>;

@@ -17,50 +17,111 @@ namespace {
                               "file and start it again");
 }
 
-std::shared_ptr<void> map(const Descriptor& file, size_t size, int protection, const std::string& path) {
+MappedSegment map(const Descriptor& file, size_t size, int protection, const std::string& path) {
   void* memory = mmap(nullptr, size, protection, MAP_SHARED | MAP_POPULATE, file.get(), 0);
   if (memory == MAP_FAILED) throw_errno(errno, "cannot map " + path);
-  return {memory, [size](void* mapped) { munmap(mapped, size); }};
+  return {{memory, [size](void* mapped) { munmap(mapped, size); }}, FileId::of(file.get())};
 }
 
-// The size is checked before mapping, because touching a page past the end of a file is SIGBUS.
-std::shared_ptr<void> map_existing(int directory, const std::string& path, const SegmentFormat& format, bool writable) {
-  // O_NONBLOCK, so that a pipe of that name cannot hang the caller.
-  const Descriptor file(
-      openat(directory, format.name, (writable ? O_RDWR : O_RDONLY) | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
-  if (!file) throw_errno(errno, "cannot open " + path, errno == ENOENT ? "is `shardclock serve` running?" : "");
-  struct stat status {};
-  struct stat parent {};
-  checked(fstat(file.get(), &status), "fstat");
-  checked(fstat(directory, &parent), "fstat");
-  if (!S_ISREG(status.st_mode)) refuse(EPROTO, path, "is not a regular file");
-  if ((status.st_mode & (S_IWGRP | S_IWOTH)) != 0) refuse(EPERM, path, "is writable by its group or the world");
-  if (status.st_uid != parent.st_uid) refuse(EPERM, path, "is not owned by its directory's owner");
-  SegmentHeader header;
-  if (pread(file.get(), &header, sizeof header, 0) < 0) throw_errno(errno, "cannot read " + path);
-  check_segment(header, status.st_size, format, read_boot_id(), path);
-  return map(file, format.size, writable ? PROT_READ | PROT_WRITE : PROT_READ, path);
+// A regular file that only its directory's owner can write to.
+class SegmentFile {
+ public:
+  SegmentFile(int directory, const Path& run_dir, const SegmentFormat& format, bool writable)
+      : format_(format),
+        path_(run_dir / format.name),
+        protection_(writable ? PROT_READ | PROT_WRITE : PROT_READ),
+        // O_NONBLOCK, so that a pipe of that name cannot hang the caller.
+        file_(openat(directory, format.name, (writable ? O_RDWR : O_RDONLY) | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC)) {
+    if (!file_) throw_errno(errno, "cannot open " + path_, errno == ENOENT ? "is `shardclock serve` running?" : "");
+    struct stat status {};
+    struct stat parent {};
+    checked(fstat(file_.get(), &status), "fstat");
+    checked(fstat(directory, &parent), "fstat");
+    if (!S_ISREG(status.st_mode)) refuse(EPROTO, path_, "is not a regular file");
+    if ((status.st_mode & (S_IWGRP | S_IWOTH)) != 0) refuse(EPERM, path_, "is writable by its group or the world");
+    if (status.st_uid != parent.st_uid) refuse(EPERM, path_, "is not owned by its directory's owner");
+    if (pread(file_.get(), &header_, sizeof header_, 0) < 0) throw_errno(errno, "cannot read " + path_);
+    size_ = status.st_size;
+  }
+
+  const BootId& boot() const { return header_.boot; }
+
+  // The size is checked before mapping, because touching a page past the end of a file is SIGBUS.
+  MappedSegment map_if_from(const BootId& boot) const {
+    check_segment(header_, size_, format_, boot, path_);
+    return map(file_, format_.size, protection_, path_);
+  }
+
+ private:
+  SegmentHeader header_;
+  const SegmentFormat& format_;
+  std::string path_;
+  int protection_;
+  Descriptor file_;
+  uint64_t size_ = 0;
+};
+
+// LXC and systemd-nspawn give each container a boot id of its own. So another id is also this boot's, if a daemon is
+// seen to publish under it with heartbeats of this kernel's host time. An earlier boot's file stands still, and another
+// machine's has other heartbeats.
+bool is_published_under(const BootId& boot, int directory, const Path& run_dir) try {
+  constexpr Nanos kPoll = 5 * kMillisecond;
+  const MappedSegment mapped = SegmentFile(directory, run_dir, kFormatOf<ClockSegment>, false).map_if_from(boot);
+  const ClockReader reader(static_cast<const ClockSegment*>(mapped.memory.get())->clock);
+  const HostTime first = reader.publication().decay.heartbeat;
+  while (true) {
+    const HostTime heartbeat = reader.publication().decay.heartbeat, now = reader.host().now();
+    if (heartbeat > now || heartbeat < now - Decay::kHoldoverAfter) return false;
+    if (heartbeat != first) return true;
+    usleep(kPoll / kMicrosecond);
+  }
+} catch (const SystemError&) {
+  return false;
 }
 
 // Built under another name, so that no reader sees it half made. Its blocks are allocated first, because a full disk
-// would otherwise show as SIGBUS on some later write.
-std::shared_ptr<void> create(int directory, const std::string& path, const SegmentFormat& format) {
-  const std::string draft = std::string(format.name) + ".new";
+// would otherwise show as SIGBUS on some later write. `fill` gives it its contents.
+template <class Fill>
+void create(const OwnedDirectory& run_dir, const SegmentFormat& format, const Fill& fill) {
+  const int directory = run_dir.fd();
+  const std::string draft = std::string(format.name) + ".new", path = run_dir.path() / format.name;
   unlinkat(directory, draft.c_str(), 0);
   const Descriptor file(openat(directory, draft.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
   if (const int error = file ? posix_fallocate(file.get(), 0, format.size) : errno) {
     unlinkat(directory, draft.c_str(), 0);
     throw_errno(error, "cannot create " + path, "free some space there, or choose another --run-dir");
   }
-  std::shared_ptr<void> memory = map(file, format.size, PROT_READ | PROT_WRITE, path);
-  format.construct(memory.get());
-  *static_cast<SegmentHeader*>(memory.get()) = {format.magic, format.version, format.size, read_boot_id()};
+  fill(file, path);
   // On a disk, a name that outlived a power cut without its header would stop the next start.
   if (fchmod(file.get(), 0644) != 0 || fsync(file.get()) != 0 ||
       renameat(directory, draft.c_str(), directory, format.name) != 0) {
     throw_errno(errno, "cannot create " + path);
   }
-  return memory;
+}
+
+MappedSegment create_empty(const OwnedDirectory& run_dir, const SegmentFormat& format) {
+  MappedSegment segment;
+  create(run_dir, format, [&](const Descriptor& file, const std::string& path) {
+    segment = map(file, format.size, PROT_READ | PROT_WRITE, path);
+    format.construct(segment.memory.get());
+    *static_cast<SegmentHeader*>(segment.memory.get()) = {format.magic, format.version, format.size, read_boot_id()};
+  });
+  return segment;
+}
+
+// A file of another boot id is emptied in place if it can be. If the daemon's container was restarted, and not the
+// kernel, then readers outside the container still have it mapped.
+MappedSegment take_from_earlier_boot(const OwnedDirectory& run_dir, const SegmentFormat& format) {
+  if (!format.is_published) return create_empty(run_dir, format);
+  try {
+    const SegmentFile file(run_dir.fd(), run_dir.path(), format, true);
+    MappedSegment segment = file.map_if_from(file.boot());
+    format.clear(segment.memory.get());
+    static_cast<SegmentHeader*>(segment.memory.get())->boot = read_boot_id();
+    return segment;
+  } catch (const SystemError&) {
+    return create_empty(run_dir, format);
+  }
 }
 
 }  // namespace
@@ -84,18 +145,50 @@ std::shared_ptr<void> map_for_reading(const Path& run_dir, const SegmentFormat& 
     throw SystemError(ENOENT,
                       "the run directory " + run_dir.string() + " does not exist; is `shardclock serve` running?");
   }
-  return map_existing(open_trusted_directory(run_dir, "run directory").get(), run_dir / format.name, format, false);
+  const Descriptor directory = open_trusted_directory(run_dir, "run directory");
+  const SegmentFile file(directory.get(), run_dir, format, false);
+  BootId boot = read_boot_id();
+  if (file.boot() != boot && is_published_under(file.boot(), directory.get(), run_dir)) boot = file.boot();
+  return file.map_if_from(boot).memory;
 }
 
-std::shared_ptr<void> map_for_writing(const OwnedDirectory& run_dir, const SegmentFormat& format) {
-  const std::string path = run_dir.path() / format.name;
+MappedSegment map_for_writing(const OwnedDirectory& run_dir, const SegmentFormat& format) {
   try {
-    return map_existing(run_dir.fd(), path, format, true);
+    return SegmentFile(run_dir.fd(), run_dir.path(), format, true).map_if_from(read_boot_id());
   } catch (const SystemError& error) {
-    // One from an earlier boot can be replaced: every reader refuses it, so none has it mapped.
-    if (error.code() != ENOENT && error.code() != ESTALE) throw;
+    if (error.code() == ENOENT) return create_empty(run_dir, format);
+    if (error.code() == ESTALE) return take_from_earlier_boot(run_dir, format);
+    throw;
   }
-  return create(run_dir.fd(), path, format);
+}
+
+MappedSegment map_or_replace(const OwnedDirectory& run_dir, const SegmentFormat& format) {
+  try {
+    return map_for_writing(run_dir, format);
+  } catch (const SystemError& error) {
+    // A sound file that cannot be had for the moment may have readers.
+    if (error.code() == EMFILE || error.code() == ENFILE || error.code() == ENOMEM) throw;
+    unlinkat(run_dir.fd(), format.name, 0);  // First, since a full disk has no room for both.
+    return create_empty(run_dir, format);
+  }
+}
+
+void move_to_new_file(const OwnedDirectory& run_dir, const SegmentFormat& format, MappedSegment& segment) {
+  FileId moved;
+  create(run_dir, format, [&](const Descriptor& file, const std::string& path) {
+    void* memory = segment.memory.get();
+    void* fresh = mmap(nullptr, format.size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, file.get(), 0);
+    if (fresh == MAP_FAILED) throw_errno(errno, "cannot map " + path);
+    // mremap swaps the pages in one step, so the threads that write them never find the address unmapped.
+    if (pwrite(file.get(), memory, format.size, 0) != static_cast<ssize_t>(format.size) ||
+        mremap(fresh, format.size, format.size, MREMAP_MAYMOVE | MREMAP_FIXED, memory) == MAP_FAILED) {
+      const int error = errno;
+      munmap(fresh, format.size);
+      throw_errno(error, "cannot create " + path);
+    }
+    moved = FileId::of(file.get());
+  });
+  segment.file = moved;
 }
 
 Path find_run_dir(const Path& run_dir) {

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "engine/os/directories.h"
+#include "engine/os/file_id.h"
 #include "engine/time/clock.h"
 
 namespace shardclock {
@@ -24,6 +25,17 @@ struct SegmentFormat {
   uint32_t version;
   uint32_t size;
   void (*construct)(void* memory);
+  // A published segment is one that game servers keep mapped. Only it has the three functions, which are safe under
+  // readers: the first empties it, and the last leaves its readers with no time.
+  bool is_published = false;
+  void (*clear)(void* memory) = nullptr;
+  void (*copy)(void* to, const void* from) = nullptr;
+  void (*withdraw)(void* memory) = nullptr;
+};
+
+struct MappedSegment {
+  std::shared_ptr<void> memory;
+  FileId file;
 };
 
 // Checks the start of a file of `file_size` bytes. The error's code is ESTALE for one from an earlier boot, and EPROTO
@@ -33,15 +45,31 @@ void check_segment(const SegmentHeader& header, uint64_t file_size, const Segmen
 
 // The memory stays mapped for as long as a pointer to it lives.
 std::shared_ptr<void> map_for_reading(const Path& run_dir, const SegmentFormat& format);
-std::shared_ptr<void> map_for_writing(const OwnedDirectory& run_dir, const SegmentFormat& format);
+MappedSegment map_for_writing(const OwnedDirectory& run_dir, const SegmentFormat& format);
+// As map_for_writing(), but a file that it would refuse is replaced.
+MappedSegment map_or_replace(const OwnedDirectory& run_dir, const SegmentFormat& format);
+// Copies the segment to a new file of its name, and maps that at the same address.
+void move_to_new_file(const OwnedDirectory& run_dir, const SegmentFormat& format, MappedSegment& segment);
 
 // `run_dir`, or if that is empty, the first default directory that has a clock.
 Path find_run_dir(const Path& run_dir);
 
-// A Layout starts with a SegmentHeader, and has kName, kMagic and kVersion.
+// A Layout starts with a SegmentHeader, and has kName, kMagic and kVersion. A published one also has
+// copy_from(const Layout&) and withdraw().
 template <class Layout>
-inline constexpr SegmentFormat kFormatOf = {Layout::kName, Layout::kMagic, Layout::kVersion, sizeof(Layout),
-                                            [](void* memory) { new (memory) Layout; }};
+inline constexpr SegmentFormat kFormatOf = [] {
+  SegmentFormat format{Layout::kName, Layout::kMagic, Layout::kVersion, sizeof(Layout),
+                       [](void* memory) { new (memory) Layout; }};
+  if constexpr (requires(Layout & layout) { layout.withdraw(); }) {
+    format.is_published = true;
+    format.clear = [](void* memory) { static_cast<Layout*>(memory)->copy_from(*std::make_unique<Layout>()); };
+    format.copy = [](void* to, const void* from) {
+      static_cast<Layout*>(to)->copy_from(*static_cast<const Layout*>(from));
+    };
+    format.withdraw = [](void* memory) { static_cast<Layout*>(memory)->withdraw(); };
+  }
+  return format;
+}();
 
 // Read-only. An empty `run_dir` means the default.
 template <class Layout>
@@ -52,7 +80,7 @@ std::shared_ptr<const Layout> open_segment(const Path& run_dir) {
 // For the daemon: the segment that readers of this boot already have, or else a new one.
 template <class Layout>
 std::shared_ptr<Layout> own_segment(const OwnedDirectory& run_dir) {
-  return std::static_pointer_cast<Layout>(map_for_writing(run_dir, kFormatOf<Layout>));
+  return std::static_pointer_cast<Layout>(map_for_writing(run_dir, kFormatOf<Layout>).memory);
 }
 
 }  // namespace shardclock

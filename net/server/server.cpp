@@ -31,11 +31,10 @@ std::vector<int> choose_cores(std::vector<int> cores) {
 
 Server::Server(const Settings& settings)
     : state_dir_(settings.state_dir.empty() ? default_state_dir() : settings.state_dir, "state"),
-      run_dir_(settings.run_dir.empty() ? default_run_dir() : settings.run_dir, "run"),
-      clock_(own_segment<ClockSegment>(run_dir_)),
-      counters_(own_segment<CountersSegment>(run_dir_)),
+      run_dir_(settings.run_dir.empty() ? default_run_dir() : settings.run_dir),
+      counters_(run_dir_.add_disposable<CountersSegment>()),
       limiter_seed_(random_word()),
-      context_{ClockReader(clock_->clock), policy_, *counters_, [this](const Publication& next) {
+      context_{ClockReader(run_dir_.clock().clock), policy_, counters_, [this](const Publication& next) {
                  if (xdp_) xdp_->before_publishing(next);
                }} {
   set_policy(settings.policy);
@@ -43,10 +42,10 @@ Server::Server(const Settings& settings)
   std::vector<std::vector<Listener>> listeners = open_listeners(choose_addresses(settings.listen), cores.size());
   for (const Listener& listener : listeners.front()) addresses_.push_back(listener.address);
 
-  const Publication live = checked_publication(*clock_, run_dir_.path() / ClockSegment::kName);
-  counters_->restart(context_.clock.host().now(), getpid());
+  const Publication live = checked_publication(run_dir_.clock(), run_dir_.path() / ClockSegment::kName);
+  counters_.restart(context_.clock.host().now(), getpid());
   if (!settings.xdp_interface.empty()) xdp_.emplace(settings.xdp_interface, addresses_, context_);
-  timekeeper_.emplace(settings, state_dir_, *clock_, live, context_, addresses_);
+  timekeeper_.emplace(settings, state_dir_, run_dir_.clock(), live, context_, addresses_);
   start_reactors(cores, settings.io, std::move(listeners));
   if (settings.websocket.listen) websocket_.emplace(settings.websocket, context_);
   admin_.emplace(settings.admin, context_, websocket_ ? &*websocket_ : nullptr);

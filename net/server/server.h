@@ -3,7 +3,9 @@
 
 #include <list>
 
+#include "net/command/server.h"
 #include "net/http/admin.h"
+#include "net/run_dir/run_directory.h"
 #include "net/server/timekeeper.h"
 #include "net/xdp/xdp_path.h"
 
@@ -25,15 +27,15 @@ class Server {
   void start_reactors(const std::vector<int>& cores, IoChoice io, std::vector<std::vector<Listener>> listeners);
 
   const OwnedDirectory state_dir_;
-  const OwnedDirectory run_dir_;
-  const std::shared_ptr<ClockSegment> clock_;
-  const std::shared_ptr<CountersSegment> counters_;
+  RunDirectory run_dir_;
+  CountersSegment& counters_;
   const uint64_t limiter_seed_;
   Seqlock<Policy> policy_;
   const ServingContext context_;
   std::vector<Address> addresses_;  // As bound, so with real ports where the settings had 0.
   std::optional<XdpPath> xdp_;      // Before the keeper, which calls it.
   std::optional<Timekeeper> timekeeper_;
+  std::optional<CommandServer> commands_;  // After the keeper, which it calls.
   std::list<Reactor> reactors_;
   std::optional<Worker> drop_collector_;
   std::optional<WebSocketServer> websocket_;

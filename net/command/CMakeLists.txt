@@ -1,0 +1,1 @@
+shardclock_module(command_socket LINK shardclock_run_dir shardclock_socket spdlog::spdlog)
