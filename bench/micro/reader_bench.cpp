@@ -5,6 +5,8 @@
 
 #include "engine/shm/clock_segment.h"
 #include "net/socket/thread.h"
+#include "tests/support/clock_requests.h"
+#include "tests/support/published_host.h"
 
 namespace shardclock {
 namespace {
@@ -54,6 +56,50 @@ void CppLocalNow(benchmark::State& state) {
   repeat(state, [&] { return local.now()->time_since_epoch().count(); });
 }
 
+// The last of `count` clocks that run at a third, after `changes` changes, in a run directory of its own.
+named_clock make_named_clock(int64_t count, int64_t changes) {
+  std::string run_dir = std::filesystem::temp_directory_path() / "shardclock-bench-XXXXXX";
+  if (mkdtemp(run_dir.data()) == nullptr) throw_errno(errno, "cannot create " + run_dir);
+  test::PublishedHost host(run_dir);
+  std::string name;
+  for (int64_t i = 0; i < count; ++i) host.apply(test::create_clock(name = "zone" + std::to_string(i)));
+  for (int64_t i = 0; i < changes; ++i) {
+    host.step(kSecond);
+    host.apply(test::set_rate(name, {1, 3}, kSecond / 2));
+  }
+  host.step(kSecond);
+  named_clock clock(reader(run_dir), name);
+  std::filesystem::remove_all(run_dir);
+  return clock;
+}
+
+template <int64_t kCount, int64_t kChanges>
+const shardclock_named* named() {
+  static const named_clock clock = make_named_clock(kCount, kChanges);
+  if (!clock.now()) throw std::runtime_error("the named clock has no reading to time");
+  return clock.handle();
+}
+
+template <int64_t kCount, int64_t kChanges>
+void NamedNow(benchmark::State& state) {
+  repeat(state, [handle = named<kCount, kChanges>()] { return shardclock_named_now(handle); });
+}
+
+void NamedRead(benchmark::State& state) {
+  shardclock_named_reading reading;
+  repeat(state, [&, handle = named<1, 1>()] { return shardclock_named_read(handle, &reading, sizeof reading); });
+}
+
+void NamedRevision(benchmark::State& state) {
+  repeat(state, [handle = named<1, 1>()] { return shardclock_named_revision(handle); });
+}
+
+void GameClockAt(benchmark::State& state) {
+  const game_clock clock(1, {}, {}, {1, 3});
+  int64_t time = 30 * kDay;
+  repeat(state, [&] { return shardclock_game_clock_at(clock.handle(), time += 1234, nullptr); });
+}
+
 void TickAt(benchmark::State& state) {
   int64_t time = 30 * kDay;
   repeat(state, [&] { return shardclock_tick_at({30000, 1001}, time += 1234); });
@@ -77,6 +123,12 @@ BENCHMARK(LocalNow)->Apply(alone_and_on_each_core);
 BENCHMARK(CppNow);
 BENCHMARK(CppRead);
 BENCHMARK(CppLocalNow);
+BENCHMARK(NamedNow<1, 1>)->Apply(alone_and_on_each_core);
+BENCHMARK(NamedNow<64, 1>);
+BENCHMARK(NamedNow<1, 1'000'000>);
+BENCHMARK(NamedRead);
+BENCHMARK(NamedRevision);
+BENCHMARK(GameClockAt);
 BENCHMARK(TickAt);
 BENCHMARK(SeqlockLoad)->Arg(0)->Arg(50'000)->Arg(10);
 

@@ -44,6 +44,8 @@ const char* describe(GameError error) {
     case GameError::no_memory: return "out of memory";
     case GameError::no_time: return "this host has no time";
     case GameError::no_such_clock: return "there is no such clock; see `shardclock clock list`";
+    case GameError::no_segment: return "the file `game` in the run directory cannot be read, or cannot be trusted";
+    case GameError::timed_out: return "the wait timed out";
   }
   return "an unknown error";
 }

@@ -32,6 +32,8 @@ enum class GameError : int32_t {
   no_memory = 12,
   no_time = 13,
   no_such_clock = 14,
+  no_segment = 15,
+  timed_out = 16,
 };
 
 const char* describe(GameError error);

@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  list(FILTER sources EXCLUDE REGEX "/reader\\.cpp$") # Shared memory is for the hosts that run the server.
+  list(FILTER sources EXCLUDE REGEX "/reader[a-z_]*\\.cpp$") # Shared memory is for the hosts that run the server.
 endif()
 shardclock_library_sources(${sources})

@@ -9,7 +9,7 @@
 
 namespace shardclock {
 
-static_assert(static_cast<int>(GameError::no_such_clock) == SHARDCLOCK_GAME_NO_SUCH_CLOCK);
+static_assert(static_cast<int>(GameError::timed_out) == SHARDCLOCK_GAME_TIMED_OUT);
 static_assert(sizeof(GameClockBytes) == SHARDCLOCK_GAME_CLOCK_SIZE);
 static_assert(GameClock::kDefaultLead == SHARDCLOCK_GAME_LEAD_NS);
 

@@ -2,16 +2,26 @@
 
 #include <cstdio>
 
-#include "engine/shm/clock_segment.h"
+#include "engine/sdk/reader_handle.h"
 #include "engine/timeline/local_timeline.h"
 
 using namespace shardclock;
 
 static_assert(kNoTime.ns == SHARDCLOCK_NO_TIME);
 
-struct shardclock_reader {
-  OpenClock clock;
-};
+GameResult<const GameSegment*> shardclock_reader::game() const {
+  if (const GameSegment* found = game_.load(std::memory_order_acquire)) return found;
+  try {
+    const std::lock_guard lock(opening_);
+    if (!game_mapping_) game_mapping_ = open_segment<GameSegment>(run_dir);
+    game_.store(game_mapping_.get(), std::memory_order_release);
+    return game_mapping_.get();
+  } catch (const SystemError& error) {
+    return error.code() == ENOENT || error.code() == ESTALE ? GameError::no_such_clock : GameError::no_segment;
+  } catch (const std::bad_alloc&) {
+    return GameError::no_memory;
+  }
+}
 
 // Aligned so that two threads' timelines never share a cache line.
 struct alignas(128) shardclock_local {
@@ -30,13 +40,32 @@ shardclock_reader* fail_to_open(int code, const char* message) {
   return nullptr;
 }
 
+// How long a call may still wait. A negative timeout never runs out.
+class Patience {
+ public:
+  explicit Patience(Nanos timeout) : timeout_(timeout) {}
+
+  // Sleeps for up to `length`, or says that the timeout has run out.
+  bool wait(Nanos length) const {
+    const Nanos left = timeout_ < 0 ? INT64_MAX : timeout_ - (read_kernel_clock(CLOCK_MONOTONIC) - start_);
+    if (left > 0 && length > 0) nap(std::min(length, left));
+    return left > 0;
+  }
+
+ private:
+  Nanos timeout_;
+  Nanos start_ = read_kernel_clock(CLOCK_MONOTONIC);
+};
+
 }  // namespace
 
 shardclock_reader* shardclock_open(const char* run_dir) {
   try {
-    return new shardclock_reader{OpenClock(run_dir == nullptr ? "" : run_dir)};
+    return new shardclock_reader(find_run_dir(run_dir == nullptr ? "" : run_dir));
   } catch (const SystemError& error) {
     return fail_to_open(error.code(), error.what());
+  } catch (const std::filesystem::filesystem_error& error) {
+    return fail_to_open(error.code().value(), error.what());
   } catch (const std::bad_alloc&) {
     return fail_to_open(ENOMEM, "out of memory");
   }
@@ -65,14 +94,58 @@ void shardclock_close(shardclock_reader* reader) { delete reader; }
 }
 
 int64_t shardclock_sleep_until(const shardclock_reader* reader, int64_t shard_ns) {
-  // The kernel sleeps by a clock that NTP slews and that misses shard time's steps, so look again this often.
-  constexpr Nanos kLongestSleep = 100 * kMillisecond;
+  Reading now = reader->clock.reader().read();
+  const uint64_t timeline = now.facts.timeline;
+  for (; now.has_time() && now.facts.timeline == timeline; now = reader->clock.reader().read()) {
+    if (now.time.ns >= shard_ns) return now.time.ns;
+    nap(std::min(shard_ns, now.time.ns + kLongestNap) - now.time.ns);
+  }
+  return SHARDCLOCK_NO_TIME;
+}
+
+int64_t shardclock_wait_for_time(const shardclock_reader* reader, int64_t timeout_ns) {
+  const Patience patience(timeout_ns);
   while (true) {
     const int64_t now = shardclock_now(reader);
-    if (now == SHARDCLOCK_NO_TIME || now >= shard_ns) return now;
-    const timespec length = to_timespec(std::min(shard_ns, now + kLongestSleep) - now);
-    nanosleep(&length, nullptr);
+    if (now != SHARDCLOCK_NO_TIME || !patience.wait(kLongestNap)) return now;
   }
+}
+
+shardclock_reader* shardclock_open_wait(const char* run_dir, int64_t timeout_ns) {
+  const Patience patience(timeout_ns);
+  // It is opened anew each time, because a daemon that starts may replace the file.
+  do {
+    shardclock_reader* reader = shardclock_open(run_dir);
+    if (reader == nullptr && errno != ENOENT && errno != ESTALE) return nullptr;
+    if (reader == nullptr) continue;
+    if (shardclock_now(reader) != SHARDCLOCK_NO_TIME) return reader;
+    shardclock_close(reader);
+    fail_to_open(ETIMEDOUT, "this host is still unsynced; see the daemon's log");
+  } while (patience.wait(kLongestNap));
+  errno = ETIMEDOUT;
+  return nullptr;
+}
+
+int32_t shardclock_wait_past(const shardclock_reader* reader, uint64_t timeline, int64_t shard_ns, int64_t timeout_ns) {
+  // The kernel lets a sleep run over by 50 µs, which is more than a member's usual bound.
+  constexpr Nanos kLongestSpin = 100 * kMicrosecond;
+  const Patience patience(timeout_ns);
+  while (true) {
+    const Reading now = reader->clock.reader().read();
+    if (!now.has_time()) return SHARDCLOCK_GAME_UNSYNCED;
+    if (now.facts.timeline != timeline) return shardclock_check_stamp(reader, timeline, shard_ns);
+    if (now.earliest().ns > shard_ns) return SHARDCLOCK_GAME_OK;
+    const Nanos left = std::min(shard_ns, now.earliest().ns + kLongestNap) - now.earliest().ns;
+    if (!patience.wait(left > kLongestSpin ? left : 0)) return SHARDCLOCK_GAME_TIMED_OUT;
+  }
+}
+
+int32_t shardclock_wait_out_bound(const shardclock_reader* reader, int64_t timeout_ns, shardclock_stamp* stamp) {
+  const Reading now = reader->clock.reader().read();
+  if (!now.has_time()) return SHARDCLOCK_GAME_UNSYNCED;
+  const int32_t error = shardclock_wait_past(reader, now.facts.timeline, now.latest().ns, timeout_ns);
+  if (error == SHARDCLOCK_GAME_OK && stamp != nullptr) *stamp = {now.facts.timeline, now.latest().ns};
+  return error;
 }
 
 shardclock_local* shardclock_local_open(const shardclock_reader* reader) {

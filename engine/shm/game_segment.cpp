@@ -51,4 +51,19 @@ UtcHistory GameSegment::history_of(uint64_t timeline) const {
   return entry && entry->timeline == timeline && entry->history.plausible() ? entry->history : UtcHistory();
 }
 
+void GameSegment::copy_from(const GameSegment& other) {
+  facts.store(other.facts.load().value_or(FactsEntry{}));
+  served.store(other.served.load().value_or(ServedEntry{}));
+  utc.store(other.utc.load().value_or(HistoryEntry{}));
+  for (size_t i = 0; i < clocks.size(); ++i) clocks[i].store(other.clocks[i].load().value_or(ClockEntry{}));
+}
+
+void GameSegment::withdraw() {
+  for (Seqlock<ClockEntry>& clock : clocks) {
+    ClockEntry entry = clock.load().value_or(ClockEntry{});
+    entry.expires = kNoTime;
+    clock.store(entry);
+  }
+}
+
 }  // namespace shardclock

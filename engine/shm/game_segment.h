@@ -59,6 +59,7 @@ struct ClockEntry {
 
   static ClockEntry of(const NamedClock& named);
   std::string_view name() const;
+  ClockDowntime downtime() const { return skips_downtime != 0 ? ClockDowntime::skip : ClockDowntime::count; }
   // Fails if no writer could have made it.
   GameResult<GameClock> clock() const;
 
@@ -98,9 +99,15 @@ struct GameSegment {
   Seqlock<HistoryEntry> utc;
   std::array<Seqlock<ClockEntry>, NamedClocks::kMaxClocks> clocks;
 
+  // False for what an earlier daemon left behind, on another timeline.
+  bool describes(uint64_t timeline) const { return facts.load().value_or(FactsEntry{}).timeline == timeline; }
   // What was published for this timeline. If nothing was, nothing is claimed.
   TimelineFacts facts_of(uint64_t timeline) const;
   UtcHistory history_of(uint64_t timeline) const;
+
+  // Both are safe under readers, and only the segment's one writer calls them.
+  void copy_from(const GameSegment& other);
+  void withdraw();
 };
 
 struct NamedReading {

@@ -6,56 +6,51 @@
 #include <filesystem>
 #include <fstream>
 #include <iostream>
-#include <thread>
 
 namespace {
 
 using namespace std::chrono_literals;
-using shardclock::shard_time;
 
 constexpr auto kCooldown = 60s;
 
-// A shard time means something only on its own timeline, so the two are saved together.
-struct Save {
-  uint64_t timeline = 0;
-  shard_time ready_at;
-};
-
-Save load(const std::string& path) {
-  if (!std::filesystem::exists(path)) return {};
-  uint64_t timeline = 0;
-  int64_t ready_ns = 0;
-  if (!(std::ifstream(path) >> timeline >> ready_ns)) throw std::runtime_error(path + " is not a save file");
-  return {timeline, shard_time(shardclock::duration(ready_ns))};
+// The save file holds the stamp of the last cast, which names its timeline as well as its time.
+std::optional<shardclock::stamp> load(const std::string& path) {
+  if (!std::filesystem::exists(path)) return std::nullopt;
+  std::string text;
+  std::ifstream(path) >> text;
+  try {
+    return shardclock::stamp::parse(text);
+  } catch (const shardclock::game_error&) {
+    throw std::runtime_error(path + " is not a save file");
+  }
 }
 
-void store(const std::string& path, const Save& save) {
+void store(const std::string& path, shardclock::stamp cast) {
   const std::string draft = path + ".new";
-  if (!(std::ofstream(draft) << save.timeline << ' ' << shardclock::to_ns(save.ready_at) << std::endl)) {
-    throw std::runtime_error("cannot write " + draft);
-  }
+  if (!(std::ofstream(draft) << cast.text() << std::endl)) throw std::runtime_error("cannot write " + draft);
   std::filesystem::rename(draft, path);
 }
 
 // It takes a shard_clock, so a test could hand it a fake_clock.
 void play(shardclock::shard_clock& clock, const std::string& path, int64_t ticks) {
-  Save save = load(path);
+  std::optional<shardclock::timer> cooldown;
+  if (const auto cast = load(path)) cooldown.emplace(clock, *cast, kCooldown);
   shardclock::ticker ticker(clock);
   std::chrono::seconds last_shown{};
   for (int64_t played = 0; played < ticks;) {
     const std::optional<shardclock::tick> tick = ticker.wait();
     const std::optional<shardclock::reading> now = clock.read();
     if (!tick || !now) {
-      std::this_thread::sleep_for(100ms);  // The host is unsynced, so the world waits.
+      clock.wait_for_time(shardclock::shard_clock::forever);  // The host is unsynced, so the world waits.
       continue;
     }
     ++played;
-    if (save.timeline != now->timeline || save.ready_at <= now->time) {
-      save = {now->timeline, now->time + kCooldown};
-      store(path, save);
+    if (!cooldown || cooldown->foreign() || cooldown->expired()) {
+      cooldown.emplace(clock, now->to_stamp(), kCooldown);
+      store(path, now->to_stamp());
       std::cout << "tick " << tick->number << ": fireball!" << std::endl;
     }
-    const auto left = std::chrono::ceil<std::chrono::seconds>(save.ready_at - now->time);
+    const auto left = std::chrono::ceil<std::chrono::seconds>(cooldown->deadline() - now->time);
     if (std::exchange(last_shown, left) != left) {
       std::cout << "tick " << tick->number << ": ready in " << left.count() << " s" << std::endl;
     }
@@ -71,7 +66,7 @@ int main(int argc, char** argv) {
     return 2;
   }
   try {
-    shardclock::reader clock;
+    shardclock::reader clock(10s);  // The daemon may still be starting.
     play(clock, argv[1], ticks);
   } catch (const std::exception& error) {
     std::cerr << "game_loop: " << error.what() << '\n';

@@ -3,7 +3,9 @@
 
 #include <shardclock/clock.hpp>
 
+#include <algorithm>
 #include <stdexcept>
+#include <vector>
 
 namespace shardclock {
 
@@ -29,7 +31,14 @@ class fake_clock final : public shard_clock {
     state_ = state;
     error_ = error;
   }
-  void set_timeline(uint64_t id) { timeline_ = id; }
+  void set_utc_confirmed(bool confirmed) { utc_confirmed_ = confirmed; }
+  // Moves to a timeline that has nothing to do with this one.
+  void set_timeline(uint64_t id) {
+    timeline_ = id;
+    forks_.clear();
+  }
+  // Moves to a fork of this timeline, which accepts its stamps up to now.
+  void fork(uint64_t id) { forks_.push_back({std::exchange(timeline_, id), to_ns(time_)}); }
 
   std::optional<shard_time> now() const override {
     return state_ == sync_state::unsynced ? std::nullopt : std::optional(time_);
@@ -45,6 +54,16 @@ class fake_clock final : public shard_clock {
     if (now() && deadline > time_) advance(deadline - time_);
     return now();
   }
+  void nap(std::optional<shard_time> deadline) override {
+    if (!deadline) throw std::logic_error("this wait would never end: the game clock is paused, with no resume");
+    sleep_until(*deadline);
+  }
+
+  bool utc_confirmed() const override { return utc_confirmed_ && now(); }
+  int32_t check(stamp time) const override {
+    const auto shared = [&](stamp fork) { return time.id == fork.id && time.ns <= fork.ns; };
+    return now() && std::any_of(forks_.begin(), forks_.end(), shared) ? SHARDCLOCK_GAME_OK : shard_clock::check(time);
+  }
 
  private:
   shard_time time_;
@@ -54,6 +73,8 @@ class fake_clock final : public shard_clock {
   duration error_{};
   uint64_t timeline_ = 1;
   sync_state state_ = sync_state::synced;
+  bool utc_confirmed_ = true;
+  std::vector<stamp> forks_;
 };
 
 }  // namespace shardclock

@@ -22,7 +22,9 @@ typedef enum shardclock_game_error {
   SHARDCLOCK_GAME_OUTDATED = 11,
   SHARDCLOCK_GAME_NO_MEMORY = 12,
   SHARDCLOCK_GAME_UNSYNCED = 13,
-  SHARDCLOCK_GAME_NO_SUCH_CLOCK = 14
+  SHARDCLOCK_GAME_NO_SUCH_CLOCK = 14,
+  SHARDCLOCK_GAME_NO_SEGMENT = 15,
+  SHARDCLOCK_GAME_TIMED_OUT = 16
 } shardclock_game_error;
 
 SHARDCLOCK_API const char* shardclock_game_error_text(int32_t error);

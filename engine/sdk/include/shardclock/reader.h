@@ -3,6 +3,7 @@
 #ifndef SHARDCLOCK_READER_H
 #define SHARDCLOCK_READER_H
 
+#include <shardclock/game_clock.h>
 #include <shardclock/types.h>
 
 typedef struct shardclock_reader shardclock_reader; /* Any number of threads may share one. */
@@ -25,7 +26,10 @@ typedef struct shardclock_reading {
  * Fails with NULL and errno: ENOENT if the daemon has not started yet (try again later), ESTALE for a clock from an
  * earlier boot, EPERM for one that another user could have written, EPROTO for a file that is not a clock. */
 SHARDCLOCK_API shardclock_reader* shardclock_open(const char* run_dir);
-/* Why this thread's last shardclock_open failed, with the remedy. Valid until its next. */
+/* The same, but it waits until the daemon has started and the host has time. A negative timeout means for ever. It
+ * fails with ETIMEDOUT, or at once for a fault that waiting cannot mend. */
+SHARDCLOCK_API shardclock_reader* shardclock_open_wait(const char* run_dir, int64_t timeout_ns);
+/* Why this thread's last open failed, with the remedy. Valid until its next. */
 SHARDCLOCK_API const char* shardclock_open_error(void);
 /* NULL is allowed. */
 SHARDCLOCK_API void shardclock_close(shardclock_reader* reader);
@@ -35,9 +39,88 @@ SHARDCLOCK_API int64_t shardclock_now(const shardclock_reader* reader);
 /* The same time, with its bound, state and timeline. Returns the state. */
 SHARDCLOCK_API shardclock_state shardclock_read(const shardclock_reader* reader, shardclock_reading* reading);
 
-/* Sleeps, through signals, until a shard time. Returns the time then, or SHARDCLOCK_NO_TIME once the host is unsynced.
- * For a ticker, sleep until shardclock_tick_time(rate, tick + 1): deadlines that are absolute gather no error. */
+/* Sleeps, through signals, until a shard time, and notices a step within 50 ms. Returns the time then, or
+ * SHARDCLOCK_NO_TIME once the host is unsynced or on another timeline. For a ticker, sleep until
+ * shardclock_tick_time(rate, tick + 1): deadlines that are absolute gather no error. */
 SHARDCLOCK_API int64_t shardclock_sleep_until(const shardclock_reader* reader, int64_t shard_ns);
+/* Sleeps until the host has time, and returns it, or SHARDCLOCK_NO_TIME after the timeout. Negative means for ever. */
+SHARDCLOCK_API int64_t shardclock_wait_for_time(const shardclock_reader* reader, int64_t timeout_ns);
+
+/* Waits until the authority's time is surely past the latest that it could have been at the call, which it gives as
+ * `stamp` unless that is NULL. So whatever was done before the call is before the stamp, and whatever any host does
+ * after it returns is after the stamp. It takes twice the host's error. Returns a shardclock_game_error. */
+SHARDCLOCK_API int32_t shardclock_wait_out_bound(const shardclock_reader* reader, int64_t timeout_ns,
+                                                 shardclock_stamp* stamp);
+/* Waits until this host's whole bound is past a stamp, such as another host's. Returns a shardclock_game_error. */
+SHARDCLOCK_API int32_t shardclock_wait_past(const shardclock_reader* reader, uint64_t timeline, int64_t shard_ns,
+                                            int64_t timeout_ns);
+
+/* The calls from here to the local timeline use the daemon's game segment. Release 0.1.0 of the daemon has none; until
+ * there is one, each looks for it with a few system calls. */
+
+/* SHARDCLOCK_GAME_OK for a stamp of this timeline, or of an ancestor up to the fork. Otherwise it is
+ * SHARDCLOCK_GAME_OTHER_CLOCK, or SHARDCLOCK_GAME_UNSYNCED. */
+SHARDCLOCK_API int32_t shardclock_check_stamp(const shardclock_reader* reader, uint64_t id, int64_t ns);
+/* 1 if the host has time, and NTP or a majority of members has confirmed its UTC. Otherwise 0. */
+SHARDCLOCK_API int32_t shardclock_utc_confirmed(const shardclock_reader* reader);
+/* 1 on a staging timeline, which an operator can advance. Otherwise 0. */
+SHARDCLOCK_API int32_t shardclock_is_staging(const shardclock_reader* reader);
+
+typedef enum shardclock_match {
+  SHARDCLOCK_MATCH_ONCE = 0,
+  SHARDCLOCK_MATCH_REPEATED = 1, /* UTC was set back over that time. The result is the last time that it occurred. */
+  SHARDCLOCK_MATCH_SKIPPED = 2   /* Its clock stepped over that time. The result is the moment of the step. */
+} shardclock_match;
+
+typedef struct shardclock_conversion {
+  int64_t shard_ns;
+  int64_t utc_ns;
+  int64_t error_ns; /* The result is within this of what readers were given then. */
+  int64_t match;    /* A shardclock_match. */
+} shardclock_conversion;
+
+/* A past time converts by the UTC offset that it had, and a future one by today's. Each returns a
+ * shardclock_game_error. */
+SHARDCLOCK_API int32_t shardclock_shard_to_utc(const shardclock_reader* reader, int64_t shard_ns,
+                                               shardclock_conversion* result);
+SHARDCLOCK_API int32_t shardclock_utc_to_shard(const shardclock_reader* reader, int64_t utc_ns,
+                                               shardclock_conversion* result);
+
+/* One of the operator's game clocks. Any number of threads may share one, and it may outlive its reader. It stays with
+ * the clock that it opened: once that is removed, calls give SHARDCLOCK_GAME_NO_SUCH_CLOCK even if the name is reused.
+ */
+typedef struct shardclock_named shardclock_named;
+
+/* A later release may add fields at the end. */
+typedef struct shardclock_named_reading {
+  int64_t game_ns;
+  int64_t shard_ns;
+  uint64_t id;
+  uint64_t revision;
+  uint32_t numerator; /* The clock's rate at shard_ns. */
+  uint32_t denominator;
+  int64_t holding; /* 1 while it stands still because this host heard of a change late. */
+} shardclock_named_reading;
+
+/* Fails with NULL. `error` may be NULL. */
+SHARDCLOCK_API shardclock_named* shardclock_named_open(const shardclock_reader* reader, const char* name,
+                                                       int32_t* error);
+SHARDCLOCK_API void shardclock_named_close(shardclock_named* named);
+SHARDCLOCK_API uint64_t shardclock_named_id(const shardclock_named* named);
+/* Its reading, or SHARDCLOCK_NO_TIME. Never less than a read that finished earlier, in any process on this host. */
+SHARDCLOCK_API int64_t shardclock_named_now(const shardclock_named* named);
+/* The same with its details. `size` is that of the caller's struct. Returns a shardclock_game_error. */
+SHARDCLOCK_API int32_t shardclock_named_read(const shardclock_named* named, shardclock_named_reading* reading,
+                                             size_t size);
+/* Changes when the clock is changed, and is 0 once it is removed. It reads no clock, so ask it every frame. */
+SHARDCLOCK_API uint64_t shardclock_named_revision(const shardclock_named* named);
+/* Its bytes for players. Returns their size and writes them if they fit, or returns 0 once it is removed. */
+SHARDCLOCK_API size_t shardclock_named_encode(const shardclock_named* named, uint8_t* bytes, size_t capacity);
+/* As shardclock_check_stamp, for a stamp of this clock. */
+SHARDCLOCK_API int32_t shardclock_named_check_stamp(const shardclock_named* named, uint64_t id, int64_t ns);
+/* Sleeps until a reading, through pauses, and notices a change or a step within 50 ms. Returns the reading then, or
+ * SHARDCLOCK_NO_TIME once the host is unsynced or the clock is removed. */
+SHARDCLOCK_API int64_t shardclock_named_sleep_until(const shardclock_named* named, int64_t game_ns);
 
 /* One thread's timeline, the fastest read: within 1 microsecond of shardclock_now, and never less than its own last
  * result, but not ordered against other threads. It may outlive its reader. Fails with NULL and errno. */

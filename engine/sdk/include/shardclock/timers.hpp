@@ -1,30 +1,61 @@
-// Waiting on a shard_clock. Deadlines are absolute, so a late wake-up never delays the next.
+// Waiting on shard time or on a game clock. Deadlines are absolute, so a late wake-up never delays the next.
 #pragma once
 
 #include <shardclock/clock.hpp>
 
 namespace shardclock {
 
-// A deadline, such as the end of a cooldown. Store deadline(), with the timeline id, to have it outlive the process.
-class timer {
+// A deadline, such as the end of a cooldown.
+template <class Clock>
+class basic_timer {
  public:
-  timer(shard_clock& clock, shard_time deadline) : clock_(&clock), deadline_(deadline) {}
+  using time_point = typename Clock::time_point;
 
-  shard_time deadline() const { return deadline_; }
+  basic_timer(Clock& clock, time_point deadline) : clock_(&clock), deadline_(deadline) {}
+  // Ends `length` after a stamp. To have it outlive the process, store when it began and its length: a fork accepts its
+  // parent's stamps only up to the fork, and the deadline may lie beyond that.
+  basic_timer(Clock& clock, stamp start, duration length = {})
+      : clock_(&clock), deadline_(after(start, length)), start_(start) {}
+
+  time_point deadline() const { return deadline_; }
+
+  // Whether its stamp is of another timeline or game clock, so that its deadline means nothing here. The calls below
+  // then throw game_error.
+  bool foreign() const { return check() == SHARDCLOCK_GAME_OTHER_CLOCK; }
 
   // Zero once it has expired; nothing while the host is unsynced.
   std::optional<duration> remaining() const {
-    const std::optional<shard_time> now = clock_->now();
-    return now ? std::optional(*now < deadline_ ? deadline_ - *now : duration::zero()) : std::nullopt;
+    const std::optional<time_point> now = clock_->now();
+    if (!usable() || !now) return std::nullopt;
+    return *now < deadline_ ? deadline_ - *now : duration::zero();
   }
   bool expired() const { return remaining() == duration::zero(); }
   // False if the host is unsynced before the deadline.
-  bool wait() { return clock_->sleep_until(deadline_).has_value(); }
+  bool wait() {
+    const bool reached = usable() && clock_->sleep_until(deadline_).has_value();
+    return usable() && reached;
+  }
 
  private:
-  shard_clock* clock_;
-  shard_time deadline_;
+  static time_point after(stamp start, duration length) {
+    if (length < duration::zero()) throw game_error(SHARDCLOCK_GAME_BAD_ARGUMENT);
+    if (start.ns > INT64_MAX - length.count()) throw game_error(SHARDCLOCK_GAME_OVERFLOW);
+    return time_point(duration(start.ns) + length);
+  }
+  int32_t check() const { return start_ ? clock_->check(*start_) : SHARDCLOCK_GAME_OK; }
+  bool usable() const {
+    const int32_t error = check();
+    if (error != SHARDCLOCK_GAME_UNSYNCED) game_error::check(error);
+    return error == SHARDCLOCK_GAME_OK;
+  }
+
+  Clock* clock_;
+  time_point deadline_;
+  std::optional<stamp> start_;
 };
+
+using timer = basic_timer<shard_clock>;
+using game_timer = basic_timer<game_time_source>;
 
 struct tick {
   int64_t number = 0;
@@ -53,6 +84,38 @@ class ticker {
   shard_clock* clock_;
   uint64_t timeline_ = 0;
   int64_t last_ = 0;
+};
+
+struct game_tick {
+  int64_t number = 0;
+  int64_t missed = 0;
+  game_time begin;
+};
+
+// As a ticker, in game time: its ticks slow down and stop with the clock.
+class game_ticker {
+ public:
+  game_ticker(game_time_source& clock, tick_rate rate) : clock_(&clock), rate_{rate.ticks, rate.seconds} {
+    if (shardclock_tick_at(rate_, 0) == SHARDCLOCK_NO_TIME) throw game_error(SHARDCLOCK_GAME_BAD_ARGUMENT);
+  }
+
+  std::optional<game_tick> wait() {
+    const std::optional<game_time> now = clock_->now();
+    if (!now) return std::nullopt;
+    const int64_t last = last_.value_or(tick_at(*now));
+    const std::optional<game_time> woke = clock_->sleep_until(time_of(last + 1));
+    if (!woke) return std::nullopt;
+    last_ = tick_at(*woke);
+    return game_tick{*last_, *last_ - last - 1, time_of(*last_)};
+  }
+
+ private:
+  int64_t tick_at(game_time time) const { return shardclock_tick_at(rate_, to_ns(time)); }
+  game_time time_of(int64_t tick) const { return game_time(duration(shardclock_tick_time(rate_, tick))); }
+
+  game_time_source* clock_;
+  shardclock_tick_rate rate_;
+  std::optional<int64_t> last_;
 };
 
 }  // namespace shardclock

@@ -1,0 +1,108 @@
+// Named clocks, for game servers.
+#include <cstring>
+
+#include "engine/sdk/game_results.h"
+#include "engine/sdk/reader_handle.h"
+
+using namespace shardclock;
+
+struct shardclock_named {
+  const Seqlock<ClockEntry>* entry;
+  uint64_t id;
+  OpenClock shard;
+  std::shared_ptr<const GameSegment> keeps_the_entry_mapped;
+
+  [[gnu::always_inline]] GameResult<NamedReading> read() const {
+    return read_named_clock(*entry, id, [this] { return shard.reader().now(); });
+  }
+  GameResult<ClockEntry> load() const {
+    const std::optional<ClockEntry> whole = entry->load();
+    if (!whole) return GameError::no_time;
+    if (whole->id != id) return GameError::no_such_clock;
+    return *whole;
+  }
+};
+
+namespace {
+
+GameResult<shardclock_named*> open_named(const shardclock_reader* reader, const char* name) {
+  if (reader == nullptr || name == nullptr) return GameError::bad_argument;
+  const Reading now = reader->clock.reader().read();
+  const auto game = reader->game();
+  if (game && game.value->describes(now.facts.timeline)) {
+    for (const Seqlock<ClockEntry>& lock : game.value->clocks) {
+      const std::optional<ClockEntry> entry = lock.load();
+      if (!entry || entry->id == 0 || entry->name() != name) continue;
+      if (!entry->clock()) return GameError::no_segment;
+      auto* named = new (std::nothrow) shardclock_named{&lock, entry->id, reader->clock, reader->share_game()};
+      return named != nullptr ? GameResult(named) : GameError::no_memory;
+    }
+  }
+  if (!game && game.error != GameError::no_such_clock) return game.error;
+  // A host that has no time may not have heard of the clock yet.
+  return now.has_time() ? GameError::no_such_clock : GameError::no_time;
+}
+
+}  // namespace
+
+shardclock_named* shardclock_named_open(const shardclock_reader* reader, const char* name, int32_t* error) {
+  const GameResult<shardclock_named*> opened = open_named(reader, name);
+  report(opened.error, error);
+  return opened.value;
+}
+
+void shardclock_named_close(shardclock_named* named) { delete named; }
+
+uint64_t shardclock_named_id(const shardclock_named* named) { return named->id; }
+
+[[gnu::flatten]] int64_t shardclock_named_now(const shardclock_named* named) {
+  const GameResult<NamedReading> now = named->read();
+  return now ? now.value.held.time.ns : SHARDCLOCK_NO_TIME;
+}
+
+[[gnu::flatten]] int32_t shardclock_named_read(const shardclock_named* named, shardclock_named_reading* reading,
+                                               size_t size) {
+  if (size < sizeof *reading) return SHARDCLOCK_GAME_BAD_ARGUMENT;
+  const GameResult<NamedReading> now = named->read();
+  if (!now) return code_of(now.error);
+  *reading = {.game_ns = now.value.held.time.ns,
+              .shard_ns = now.value.shard.ns,
+              .id = named->id,
+              .revision = now.value.revision,
+              .numerator = now.value.rate.numerator,
+              .denominator = now.value.rate.denominator,
+              .holding = now.value.held.holding ? 1 : 0};
+  if (size > sizeof *reading) std::memset(reading + 1, 0, size - sizeof *reading);
+  return SHARDCLOCK_GAME_OK;
+}
+
+uint64_t shardclock_named_revision(const shardclock_named* named) {
+  uint64_t id = 0, revision = 0;
+  named->entry->read([&](const auto& slot) {
+    id = slot.template get<uint64_t>(offsetof(ClockEntry, id));
+    revision = slot.template get<uint64_t>(offsetof(ClockEntry, revision));
+  });
+  return id == named->id ? revision : 0;
+}
+
+size_t shardclock_named_encode(const shardclock_named* named, uint8_t* bytes, size_t capacity) {
+  const GameResult<GameClock> clock = named->load().value.clock();
+  return clock ? write_if_it_fits(clock.value, bytes, capacity) : 0;
+}
+
+int32_t shardclock_named_check_stamp(const shardclock_named* named, uint64_t id, int64_t ns) {
+  if (id == named->id && shardclock_named_revision(named) != 0) return SHARDCLOCK_GAME_OK;
+  const GameResult<ClockEntry> entry = named->load();
+  if (!entry) return code_of(entry.error);
+  return entry.value.ancestry.accepts(named->id, {id, ns}) ? SHARDCLOCK_GAME_OK : SHARDCLOCK_GAME_OTHER_CLOCK;
+}
+
+int64_t shardclock_named_sleep_until(const shardclock_named* named, int64_t game_ns) {
+  while (true) {
+    const GameResult<NamedReading> now = named->read();
+    if (!now) return SHARDCLOCK_NO_TIME;
+    if (now.value.held.time.ns >= game_ns) return now.value.held.time.ns;
+    const GameResult<ShardTime> due = named->load().value.clock().value.when(GameTime(game_ns));
+    nap(due ? due.value - now.value.shard : kLongestNap);
+  }
+}
