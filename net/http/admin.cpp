@@ -9,13 +9,17 @@
 namespace shardclock {
 
 Admin::Admin(const AdminSettings& settings, const ServingContext& context, const WebSocketServer* websocket,
-             const HttpLimits& limits)
+             HttpLimits limits)
     : context_(context), websocket_(websocket) {
   if (!settings.enabled) return;
   const Address listen = settings.listen.value_or(Address::parse("127.0.0.1", AdminSettings::kDefaultPort));
   try {
+    // The other descriptors are for the record, reloads, upstreams and etcd.
+    constexpr size_t kDescriptorsPerConnection = 4;
+    const size_t free = free_descriptors(kDescriptorsPerConnection * limits.capacity.total());
+    limits.capacity = limits.capacity.within(free / kDescriptorsPerConnection);
     server_.emplace(HttpServer::Options{"admin", listen, limits, {}, reactor_cores(context.counters)},
-                    Site{.get = [this](std::string_view path) { return get(path); }});
+                    Site{.get = [this](std::string_view path) { return share(get(path)); }});
     spdlog::info("metrics and health at http://{}/", server_->address().text());
   } catch (const SystemError& error) {
     if (settings.listen) throw;

@@ -9,12 +9,12 @@ class Admin {
  public:
   // The pause holds it to 200 requests a second.
   static constexpr HttpLimits kLimits = {
-      .connections = 64, .request_time = 5 * kSecond, .accept_pause = 5 * kMillisecond};
+      .capacity = {.requests = 64}, .request_time = 5 * kSecond, .accept_pause = 5 * kMillisecond};
 
   // `websocket` may be null. Throws SystemError if it cannot have an address that the settings name. Several daemons
   // may share a host, so when it cannot have the default one it only says so.
   Admin(const AdminSettings& settings, const ServingContext& context, const WebSocketServer* websocket,
-        const HttpLimits& limits = kLimits);
+        HttpLimits limits = kLimits);
 
   // Nothing, if it is not serving.
   std::optional<Address> address() const;

@@ -1,87 +1,115 @@
 #include "net/http/admission.h"
 
-#include <sys/resource.h>
-
-#include <algorithm>
-#include <cstring>
-
-#include "engine/text/trim.h"
-#include "net/socket/host_port.h"
-
 namespace shardclock {
 namespace {
 
-// Proxies write an address bare or with its port. A name is never looked up.
-std::optional<Address> parse_hop(std::string_view text) {
-  const std::optional<HostPort> hop = split_host_port(trim(text), 0);
-  return hop ? Address::from_ip(hop->host, hop->port) : std::nullopt;
-}
-
-// A source names an IPv4 host whole, also one mapped into IPv6, but only the first half of an IPv6 one.
-bool same_host(const Address& a, const Address& b) {
-  if (a.is_v6() && b.is_v6()) return IN6_ARE_ADDR_EQUAL(&a.v6.sin6_addr, &b.v6.sin6_addr);
-  return a.source().network == b.source().network;
-}
+// Loopback, and a proxy that names no player, speak for any number. They count under this, which is no network's key.
+constexpr uint64_t kExempt = ~Source::kPrefix48;
+// So large a share of the WebSockets may be waiting for their first answer, which gives a newcomer time to ask for it.
+constexpr size_t kWebSocketsPerNewcomer = 16;
 
 }  // namespace
 
-size_t affordable_connections(size_t wanted) {
-  // For the record, reloads, upstreams, etcd and the admin port's connections.
-  constexpr size_t kSpare = 256;
-  const std::filesystem::directory_iterator in_use("/proc/self/fd");
-  const size_t reserved = std::distance(begin(in_use), end(in_use)) + kSpare;
-  rlimit limit{};
-  checked(getrlimit(RLIMIT_NOFILE, &limit), "getrlimit");
-  limit.rlim_cur = std::clamp<rlim_t>(wanted + reserved, limit.rlim_cur, limit.rlim_max);
-  checked(setrlimit(RLIMIT_NOFILE, &limit), "setrlimit");
-  if (limit.rlim_cur <= reserved) {
-    throw_errno(EMFILE, "no descriptors are left for connections",
-                "raise `ulimit -n` or LimitNOFILE above " + std::to_string(reserved));
-  }
-  return std::min<size_t>(wanted, limit.rlim_cur - reserved);
+Admission::Admission(Capacity capacity, size_t websockets_per_network)
+    : websockets_per_network_(websockets_per_network) {
+  set_capacity(capacity);
 }
 
-Admission::Admission(size_t limit, size_t network_limit, std::vector<Address> trusted_proxies)
-    : network_limit_(network_limit), trusted_proxies_(std::move(trusted_proxies)) {
-  counters_.limit.set(limit);
+void Admission::set_capacity(Capacity capacity) {
+  capacity_ = capacity;
+  counters_.limit.set(capacity.total());
 }
 
-// Loopback is exempt from every limit by address, so believing it can only make them stricter.
-bool Admission::trusts(const Address& address) const {
-  return address.source().loopback || std::any_of(trusted_proxies_.begin(), trusted_proxies_.end(),
-                                                  [&](const Address& proxy) { return same_host(proxy, address); });
-}
-
-std::optional<Source> Admission::identify(const Address& peer, std::string_view forwarded_for) const {
-  Address hop = peer;
-  while (trusts(hop) && !forwarded_for.empty()) {
-    const size_t comma = forwarded_for.rfind(',');
-    const std::optional<Address> before = parse_hop(forwarded_for.substr(comma + 1));
-    if (!before) return std::nullopt;
-    hop = *before;
-    forwarded_for = forwarded_for.substr(0, comma == forwarded_for.npos ? 0 : comma);
-  }
-  // A proxy speaks for many, so until it names a player it is as free as this host is.
-  Source source = hop.source();
-  source.loopback = trusts(hop);
-  return source;
-}
-
-bool Admission::enter(Source source) {
-  const auto held = open_by_network_.find(source.network);
-  const bool network_full = !source.loopback && held != open_by_network_.end() && held->second >= network_limit_;
-  if (network_full || full()) {
-    counters_.count(network_full ? Refusal::network_full : Refusal::full);
-    return false;
-  }
-  ++open_by_network_[source.network];
+void Admission::connect(Entry& entry) {
+  StageList &silent = in(Stage::connected), &requesting = in(Stage::requesting);
+  StageList& longer = silent.size() > requesting.size() ? silent : requesting;
+  const bool reserve_is_used = silent.size() + requesting.size() >= capacity_.requests;
+  if (reserve_is_used && counters_.open.get() >= capacity_.total()) make_room(&longer.front(), Refusal::full);
+  move(entry, Stage::connected);
   counters_.open.add();
+}
+
+void Admission::begin_request(Entry& entry) {
+  StageList& requesting = in(Stage::requesting);
+  if (requesting.size() >= capacity_.requests) make_room(&requesting.front(), Refusal::full);
+  move(entry, Stage::requesting);
+}
+
+bool Admission::upgrade(Entry& entry, Source player, HostTime now) {
+  const uint64_t network = player.loopback ? kExempt : player.network & Source::kPrefix48;
+  const auto own = networks_.find(network);
+  const size_t held = own == networks_.end() ? 0 : own->second.size();
+  if (network != kExempt && held >= websockets_per_network_) {
+    Entry& oldest = own->second.front();
+    const bool useless = oldest.stage_ == Stage::unanswered || now - oldest.used_at_ >= kQuietAfter;
+    if (!make_room(useless ? &oldest : nullptr, Refusal::network_full)) return false;
+  } else if (in(Stage::unanswered).size() + in(Stage::answered).size() >= capacity_.websockets) {
+    if (!make_room(least_useful(held, now), Refusal::full)) return false;
+  }
+  NetworkList& list = networks_[network];
+  update_size(network, list.size(), list.size() + 1);
+  list.push_back(entry);
+  entry.network_ = network;
+  entry.used_at_ = now;
+  move(entry, Stage::unanswered);
   return true;
 }
 
-void Admission::leave(Source source) {
-  if (--open_by_network_[source.network] == 0) open_by_network_.erase(source.network);
+void Admission::answer(Entry& entry, HostTime now) {
+  NetworkList& list = networks_.at(entry.network_);
+  list.splice(list.end(), list, list.iterator_to(entry));
+  entry.used_at_ = now;
+  move(entry, Stage::answered);
+}
+
+void Admission::leave(Entry& entry) {
+  if (entry.stage_ == Stage::outside) return;
+  if (entry.stage_ >= Stage::unanswered) {
+    NetworkList& list = networks_.at(entry.network_);
+    update_size(entry.network_, list.size(), list.size() - 1);
+    list.erase(list.iterator_to(entry));
+    if (list.empty()) networks_.erase(entry.network_);
+  }
+  move(entry, Stage::outside);
   counters_.open.set(counters_.open.get() - 1);
+}
+
+void Admission::move(Entry& entry, Stage stage) {
+  if (entry.stage_ != Stage::outside) in(entry.stage_).erase(in(entry.stage_).iterator_to(entry));
+  if (stage != Stage::outside) in(stage).push_back(entry);
+  entry.stage_ = stage;
+}
+
+bool Admission::make_room(Entry* victim, Refusal why) {
+  counters_.count(why);
+  if (victim == nullptr) return false;
+  leave(*victim);
+  victim->evicted();
+  return true;
+}
+
+Admission::Entry* Admission::least_useful(size_t held_by_newcomer, HostTime now) {
+  StageList& unanswered = in(Stage::unanswered);
+  if (unanswered.size() > capacity_.websockets / kWebSocketsPerNewcomer) return &unanswered.front();
+  for (StageList* list : {&unanswered, &in(Stage::answered)}) {
+    if (!list->empty() && now - list->front().used_at_ >= kQuietAfter) return &list->front();
+  }
+  if (networks_by_size_.empty()) return nullptr;
+  // By more than one, or two networks would take a place from each other for ever.
+  const auto [size, network] = *networks_by_size_.rbegin();
+  return size > held_by_newcomer + 1 ? &networks_.at(network).front() : nullptr;
+}
+
+// It reuses the node, so that leaving never allocates.
+void Admission::update_size(uint64_t network, size_t before, size_t after) {
+  if (network == kExempt) return;
+  if (before == 0) {
+    networks_by_size_.emplace(after, network);
+    return;
+  }
+  auto node = networks_by_size_.extract({before, network});
+  node.value().first = after;
+  if (after > 0) networks_by_size_.insert(std::move(node));
 }
 
 }  // namespace shardclock

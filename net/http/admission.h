@@ -1,12 +1,19 @@
-// Who may hold a connection: how many in all, how many from one network, and whose address counts behind a proxy.
+// Who may hold a connection, and who makes room when there is none. It has no socket and reads no clock.
+//
+// The connection of least use goes first, so that holding connections open cannot shut players out:
+//   - A new connection is always taken, in place of the oldest that is not a WebSocket.
+//   - A new WebSocket takes the place of one that was never answered, or else of one that has fallen quiet, or else of
+//     one from a network that holds more than the newcomer's. Only if there is none of these is it refused.
 #pragma once
 
+#include <boost/intrusive/list.hpp>
+
 #include <map>
-#include <optional>
-#include <vector>
+#include <set>
 
 #include "engine/shm/counters.h"
-#include "net/socket/address.h"
+#include "engine/wire/source.h"
+#include "net/http/budget.h"
 
 namespace shardclock {
 
@@ -24,32 +31,63 @@ struct ConnectionCounters {
   void count(Refusal refusal) { refused[static_cast<size_t>(refusal)].add(); }
 };
 
-// How many connections, up to `wanted`, leave the rest of the daemon all the descriptors that it needs.
-// Raises the process's soft limit as far as that takes and the hard limit allows.
-size_t affordable_connections(size_t wanted);
-
 class Admission {
+  enum class Stage : uint8_t { outside, connected, requesting, unanswered, answered };
+  using StageHook = boost::intrusive::list_base_hook<boost::intrusive::tag<struct ByStage>>;
+  using NetworkHook = boost::intrusive::list_base_hook<boost::intrusive::tag<struct ByNetwork>>;
+
  public:
-  Admission(size_t limit, size_t network_limit, std::vector<Address> trusted_proxies);
+  // A client pings every 3 s, so it has missed three.
+  static constexpr Nanos kQuietAfter = 10 * kSecond;
 
-  // Who a connection counts against. For a trusted proxy that is the last address in its X-Forwarded-For that is not
-  // another trusted proxy: anything before that is the client's own claim. Nothing if that entry is no IP address.
-  std::optional<Source> identify(const Address& peer, std::string_view forwarded_for = {}) const;
+  // What the admission knows of a connection. It must leave() before it is destroyed.
+  class Entry : public StageHook, public NetworkHook {
+   public:
+    virtual ~Entry() = default;
+    // It has been made to leave, for another's sake, and must close.
+    virtual void evicted() = 0;
 
-  bool full() const { return counters_.open.get() >= counters_.limit.get(); }
-  // Every entry that succeeds is followed by one leave().
-  bool enter(Source source);
-  void leave(Source source);
+   private:
+    friend Admission;
+    Stage stage_ = Stage::outside;
+    uint64_t network_ = 0;
+    HostTime used_at_;  // The upgrade, or the last answer.
+  };
+
+  // A network is an IPv4 address or an IPv6 /48.
+  Admission(Capacity capacity, size_t websockets_per_network);
+
+  // Connections that are over a new capacity stay, but each newcomer then replaces one.
+  void set_capacity(Capacity capacity);
+
+  // The stages of a connection, in order.
+  void connect(Entry& entry);
+  void begin_request(Entry& entry);
+  bool upgrade(Entry& entry, Source player, HostTime now);
+  void answer(Entry& entry, HostTime now);
+  // At any stage, and any number of times.
+  void leave(Entry& entry);
 
   ConnectionCounters& counters() { return counters_; }
   const ConnectionCounters& counters() const { return counters_; }
 
  private:
-  bool trusts(const Address& address) const;
+  // Both kinds of list start with the entry that was used longest ago.
+  using StageList = boost::intrusive::list<Entry, boost::intrusive::base_hook<StageHook>>;
+  using NetworkList = boost::intrusive::list<Entry, boost::intrusive::base_hook<NetworkHook>>;
 
-  const size_t network_limit_;
-  const std::vector<Address> trusted_proxies_;
-  std::map<uint64_t, size_t> open_by_network_;  // A tree, because clients choose the keys.
+  StageList& in(Stage stage) { return stages_[static_cast<size_t>(stage)]; }
+  void move(Entry& entry, Stage stage);
+  // Counts a refusal, of `victim` if there is one and else of the newcomer. Says whether there is room now.
+  bool make_room(Entry* victim, Refusal why);
+  Entry* least_useful(size_t held_by_newcomer, HostTime now);
+  void update_size(uint64_t network, size_t before, size_t after);
+
+  Capacity capacity_;
+  const size_t websockets_per_network_;
+  StageList stages_[static_cast<size_t>(Stage::answered) + 1];
+  std::map<uint64_t, NetworkList> networks_;  // A tree, because clients choose the keys.
+  std::set<std::pair<size_t, uint64_t>> networks_by_size_;
   ConnectionCounters counters_;
 };
 

@@ -19,9 +19,9 @@ Path Demo::installed_folder() {
 }
 
 Demo::Demo(const Path& folder) {
-  pages_["/"] = {404,
-                 "This shardclock answers pings over WebSocket at this address, but its demo page is not built.\n"
-                 "In a checkout, tools/demo builds the page and starts a server with it.\n"};
+  pages_["/"] = share({404,
+                       "This shardclock answers pings over WebSocket at this address, but its demo page is not built.\n"
+                       "In a checkout, tools/demo builds the page and starts a server with it.\n"});
   if (!std::filesystem::is_directory(folder)) return;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
     const Path& file = entry.path();
@@ -30,13 +30,13 @@ Demo::Demo(const Path& folder) {
     std::ifstream in(file, std::ios::binary);
     if (!in) throw_errno(errno, "cannot read " + file.string());
     const std::string name = file.lexically_relative(folder);
-    pages_[name == "index.html" ? "/" : "/" + name] = {200, std::string(std::istreambuf_iterator(in), {}), type};
+    pages_[name == "index.html" ? "/" : "/" + name] = share({200, std::string(std::istreambuf_iterator(in), {}), type});
   }
 }
 
-Page Demo::operator()(std::string_view path) const {
+SharedPage Demo::operator()(std::string_view path) const {
   const auto page = pages_.find(path);
-  return page == pages_.end() ? Page{404, "there is no such page\n"} : page->second;
+  return page == pages_.end() ? share({404, "there is no such page\n"}) : page->second;
 }
 
 }  // namespace shardclock

@@ -1,7 +1,10 @@
 // The demo page's files. They need emscripten to build and the server does not, so it finds them when it starts.
 #pragma once
 
-#include "net/http/http_server.h"
+#include <map>
+
+#include "engine/os/directories.h"
+#include "net/http/page.h"
 
 namespace shardclock {
 
@@ -13,10 +16,10 @@ class Demo {
   // Reads every file now, so that no request reaches the disk.
   explicit Demo(const Path& folder);
 
-  Page operator()(std::string_view path) const;
+  SharedPage operator()(std::string_view path) const;
 
  private:
-  std::map<std::string, Page, std::less<>> pages_;
+  std::map<std::string, SharedPage, std::less<>> pages_;
 };
 
 }  // namespace shardclock

@@ -5,16 +5,13 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "net/http/admission.h"
+#include "net/http/page.h"
+#include "net/socket/address.h"
 
 namespace shardclock {
-
-struct Page {
-  unsigned status = 200;
-  std::string body;
-  const char* type = "text/plain; charset=utf-8";
-};
 
 struct HttpLimits {
   static constexpr size_t kHeaderBytes = 16 * 1024;  // Browsers send all the cookies of the domain.
@@ -22,8 +19,8 @@ struct HttpLimits {
   // In each flood_window. Reads and frames both count, so this is 500 messages, or 1,000 that arrive together.
   static constexpr int kMostEvents = 1000;
 
-  size_t connections = 0;
-  size_t connections_per_network = SIZE_MAX;
+  Capacity capacity;  // The server holds fewer if memory is short.
+  size_t websockets_per_network = SIZE_MAX;
   Nanos request_time = 10 * kSecond;  // From accepting a connection to the end of the response.
   Nanos idle_time = 0;                // Between two answered messages.
   Nanos flood_window = kSecond;
@@ -32,7 +29,7 @@ struct HttpLimits {
 
 // What is served. Both are called on the server's thread.
 struct Site {
-  std::function<Page(std::string_view path)> get;
+  std::function<SharedPage(std::string_view path)> get;
   // Puts the reply in place of a message of `size` bytes, and returns its size, or 0 for none. Empty: no WebSocket.
   std::function<size_t(std::span<uint8_t, HttpLimits::kMessageBytes> bytes, size_t size, Source source)> answer;
 };

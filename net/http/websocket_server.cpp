@@ -6,18 +6,34 @@
 #include "net/http/reactor_cores.h"
 
 namespace shardclock {
+namespace {
+
+// How many descriptors connections may have, and leave the rest of the daemon all that it needs.
+size_t spare_descriptors(size_t wanted) {
+  // For the record, reloads, upstreams, etcd and the admin port's connections.
+  constexpr size_t kReserved = 256;
+  const size_t free = free_descriptors(wanted + kReserved);
+  if (free > kReserved) return free - kReserved;
+  throw_errno(EMFILE, "no descriptors are left for WebSockets",
+              fmt::format("raise `ulimit -n` or LimitNOFILE by more than {}", kReserved - free));
+}
+
+}  // namespace
 
 WebSocketServer::WebSocketServer(const WebSocketSettings& settings, const ServingContext& context, HttpLimits limits)
     : timeline_(context.clock), policy_(context.policy), counters_(context.counters.add_row(Transport::websocket)) {
-  const size_t wanted = limits.connections;
-  limits.connections = affordable_connections(wanted);
+  const size_t wanted = limits.capacity.total();
+  limits.capacity = limits.capacity.within(spare_descriptors(wanted));
   server_.emplace(HttpServer::Options{"websocket", settings.listen.value(), limits, settings.trusted_proxies,
                                       reactor_cores(context.counters)},
                   Site{.get = Demo(Demo::installed_folder()), .answer = [this](auto bytes, size_t size, Source source) {
                          return answer(bytes.data(), size, source);
                        }});
-  spdlog::info("WebSocket and the demo page at http://{}/ for up to {} connections{}", address().text(),
-               limits.connections, limits.connections < wanted ? "; raise `ulimit -Hn` or LimitNOFILE for more" : "");
+  const size_t limit = connections().limit.get();
+  const char* advice = limit < limits.capacity.total() ? "; allow it more memory for more"
+                       : limit < wanted                ? "; raise `ulimit -Hn` or LimitNOFILE for more"
+                                                       : "";
+  spdlog::info("WebSocket and the demo page at http://{}/ for up to {} connections{}", address().text(), limit, advice);
 }
 
 size_t WebSocketServer::answer(uint8_t* bytes, size_t size, Source source) {

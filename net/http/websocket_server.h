@@ -11,9 +11,9 @@ namespace shardclock {
 class WebSocketServer {
  public:
   static constexpr HttpLimits kLimits = {
-      .connections = 50'000,
-      .connections_per_network = 5'000,  // Room for a carrier's NAT.
-      .idle_time = 150 * kSecond,        // A browser may wake a background tab only once a minute.
+      .capacity = {.websockets = 50'000, .requests = 1'000},
+      .websockets_per_network = 5'000,  // Room for a carrier's NAT.
+      .idle_time = 150 * kSecond,       // A browser may wake a background tab only once a minute.
   };
 
   // Starts after the reactors, whose cores it avoids. `settings` must have an address. Throws SystemError.

@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <sched.h>
 #include <sys/eventfd.h>
+#include <sys/resource.h>
 
 #include "engine/time/host_clock.h"
 #include "net/log/log.h"
@@ -58,6 +59,15 @@ void pin_to_core(int core) {
   if (sched_setaffinity(0, sizeof set, &set) == 0) return;
   throw SystemError(EINVAL, fmt::format("core {} does not exist or is not open to this process, which runs on {}", core,
                                         fmt::join(allowed_cores(), ",")));
+}
+
+void avoid_cores(const std::vector<int>& cores) {
+  cpu_set_t spare;
+  checked(sched_getaffinity(0, sizeof spare, &spare), "sched_getaffinity");
+  for (const int core : cores) CPU_CLR(core, &spare);
+  if (sched_setaffinity(0, sizeof spare, &spare) == 0) return;
+  constexpr int kNicer = 10;
+  setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, gettid()) + kNicer);
 }
 
 }  // namespace shardclock

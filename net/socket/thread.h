@@ -44,5 +44,7 @@ class Worker {
 std::vector<int> allowed_cores();
 // Pins the calling thread. Throws SystemError.
 void pin_to_core(int core);
+// Keeps the calling thread off these cores, or if there are no others, behind the threads that are pinned to them.
+void avoid_cores(const std::vector<int>& cores);
 
 }  // namespace shardclock

@@ -1,4 +1,5 @@
 #include <gmock/gmock.h>
+#include <sys/resource.h>
 
 #include <list>
 
@@ -105,7 +106,7 @@ TEST_F(AdminPort, ATrickleOfBytesDoesNotPutTheDeadlineOff) {
 
 TEST_F(AdminPort, SilentConnectionsDoNotShutOutAHealthCheck) {
   std::list<TcpClient> silent;
-  for (size_t i = 0; i < Admin::kLimits.connections; ++i) silent.emplace_back(address);
+  for (size_t i = 0; i < Admin::kLimits.capacity.total(); ++i) silent.emplace_back(address);
   EXPECT_EQ(get("/healthz").status, 200);
   EXPECT_EQ(silent.front().receive(), "");
 }
@@ -122,6 +123,21 @@ TEST(AdminFlag, ServesARealDaemonAndLogsNoRequest) {
   const Outcome stopped = daemon.process().stop();
   EXPECT_EQ(stopped.status, 0);
   EXPECT_THAT(stopped.err, Not(HasSubstr("telltale")));
+}
+
+TEST(AdminFlag, ConnectionsLeaveTheRecordItsDescriptors) {
+  constexpr rlimit kFew = {64, 64};
+  Daemon daemon({"--admin", "127.0.0.1:0"}, [&] { setrlimit(RLIMIT_NOFILE, &kFew); });
+  const Address admin = logged_address(daemon, "metrics and health");
+  std::list<TcpClient> silent;
+  for (int i = 0; i < 100; ++i) silent.emplace_back(admin);
+  EXPECT_EQ(http_get(admin, "/healthz").status, 200);
+  const std::filesystem::directory_iterator open("/proc/" + std::to_string(daemon.stats().pid) + "/fd");
+  EXPECT_LT(std::distance(begin(open), end(open)), kFew.rlim_max - 16);
+
+  const ShardTime mark = daemon.now().durable_until;
+  EXPECT_TRUE(eventually([&] { return daemon.now().durable_until > mark; }));
+  EXPECT_EQ(daemon.stats().record_failures, 0);
 }
 
 TEST(AdminFlag, APortThatWasAskedForMustBeFree) {

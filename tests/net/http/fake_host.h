@@ -1,4 +1,4 @@
-// What a server hands to its admin port and websocket, with the test in the keeper's place.
+// What a server hands to its admin port and WebSocket server, with the test in the keeper's place.
 #pragma once
 
 #include "net/http/admin.h"

@@ -4,6 +4,7 @@
 #include <list>
 
 #include "net/http/demo.h"
+#include "net/http/proxies.h"
 #include "tests/net/http/fake_host.h"
 
 namespace shardclock::test {
@@ -20,7 +21,7 @@ std::string repeated(const std::string& text, int times) {
 
 class WebSocket : public ::testing::Test, public FakeHost {
  protected:
-  void start(const HttpLimits& limits = {.connections = 100, .request_time = kHour, .idle_time = kHour}) {
+  void start(const HttpLimits& limits = {.capacity = {100, 10}, .request_time = kHour, .idle_time = kHour}) {
     address = websocket.emplace(WebSocketSettings{.listen = kAnyPort}, context, limits).address();
   }
   bool comes_to(Refusal why, uint64_t count) const {
@@ -75,20 +76,48 @@ TEST_F(WebSocket, TheLimiterCountsThePlayerBehindAProxy) {
 }
 
 TEST_F(WebSocket, OneNetworkCannotTakeEveryConnection) {
-  start({.connections = 4, .connections_per_network = 2, .request_time = kHour, .idle_time = kHour});
+  start({.capacity = {4, 2}, .websockets_per_network = 2, .request_time = kHour, .idle_time = kHour});
   std::optional<Client> first(std::in_place, address, "2001:db8::1");
-  const Client second(address, "2001:db8::2");
-  EXPECT_NE(Client(address, "2001:db8::3").status, 101);
+  const Client second(address, "2001:db8:0:1::2");
+  ASSERT_TRUE(first->ping() && second.ping());
+  EXPECT_EQ(Client(address, "2001:db8:0:2::3").status, 503);
   EXPECT_TRUE(comes_to(Refusal::network_full, 1));
 
   const Client third(address, "192.0.2.1"), fourth(address);
   ASSERT_TRUE(third.ping() && fourth.ping());
-  EXPECT_NE(Client(address, "192.0.2.2").status, 101);
+  EXPECT_EQ(Client(address, "192.0.2.1").status, 503);
   EXPECT_TRUE(comes_to(Refusal::full, 1));
 
   first.reset();
   ASSERT_TRUE(has_open(3));
   EXPECT_TRUE(Client(address, "2001:db8::3").ping());
+}
+
+TEST_F(WebSocket, SilentWebSocketsMakeRoomForAPlayer) {
+  start({.capacity = {4, 2}, .request_time = kHour, .idle_time = kHour});
+  const Client player(address, "192.0.2.1");
+  ASSERT_TRUE(player.ping());
+  std::list<Client> silent;
+  for (int i = 0; i < 20; ++i) silent.emplace_back(address, "198.51.100." + std::to_string(i));
+  EXPECT_TRUE(Client(address, "192.0.2.2").ping());
+  EXPECT_TRUE(player.ping());
+  EXPECT_EQ(silent.front().receive(), "");
+}
+
+TEST_F(WebSocket, OnlyAFewUnfinishedRequestsAreHeld) {
+  start();
+  std::list<TcpClient> unfinished;
+  for (int i = 0; i < 50; ++i) unfinished.emplace_back(address).send("GET / HTTP/1.1\r\nX: " + std::string(8000, 'a'));
+  EXPECT_TRUE(comes_to(Refusal::full, 40));
+  EXPECT_TRUE(has_open(10));
+  EXPECT_TRUE(Client(address).ping());
+}
+
+TEST(HttpServer, ALackOfMemoryEndsOneConnectionAndNoMore) {
+  const auto get = [](std::string_view path) { return path == "/huge" ? throw std::bad_alloc() : share({}); };
+  const HttpServer server({.name = "test", .listen = kAnyPort, .limits = {.capacity = {0, 4}}}, {.get = get});
+  EXPECT_EQ(http_get(server.address(), "/huge").status, 0);
+  EXPECT_EQ(http_get(server.address(), "/").status, 200);
 }
 
 TEST_F(WebSocket, ALargeMessageEndsTheConnection) {
@@ -110,7 +139,7 @@ TEST_F(WebSocket, AnUnmaskedFrameEndsTheConnection) {
 }
 
 TEST_F(WebSocket, AFloodOfAnyKindOfFrameEndsTheConnection) {
-  start({.connections = 4, .request_time = kHour, .idle_time = kHour, .flood_window = kHour});
+  start({.capacity = {4, 2}, .request_time = kHour, .idle_time = kHour, .flood_window = kHour});
   uint64_t floods = 0;
   for (const std::string& frame :
        {Client::frame(Bytes(1)), Client::frame({}, Client::kFinal | Client::kPing), Client::frame({}, 0)}) {
@@ -122,7 +151,7 @@ TEST_F(WebSocket, AFloodOfAnyKindOfFrameEndsTheConnection) {
 }
 
 TEST_F(WebSocket, OnlyAnsweredPingsKeepAConnectionOpen) {
-  start({.connections = 4, .request_time = kHour, .idle_time = 200 * kMillisecond});
+  start({.capacity = {4, 2}, .request_time = kHour, .idle_time = 200 * kMillisecond});
   const Client chatty(address);
   EXPECT_TRUE(eventually([&] {
     usleep(10'000);
@@ -131,33 +160,34 @@ TEST_F(WebSocket, OnlyAnsweredPingsKeepAConnectionOpen) {
   EXPECT_TRUE(comes_to(Refusal::idle, 1));
 }
 
-TEST(Admission, BelievesOnlyWhatTrustedProxiesAdd) {
+TEST(Proxies, OnlyWhatTrustedOnesAddIsBelieved) {
   const auto address = [](const char* text) { return Address::parse(text, 0); };
-  const shardclock::Admission admission(1, 1, {address("10.0.0.1"), address("2001:db8::1")});
+  const TrustedProxies proxies({address("10.0.0.1"), address("2001:db8::1")});
   const auto counts_as = [&](const char* peer, const char* forwarded_for, const char* player) {
-    return admission.identify(address(peer), forwarded_for).value().network == address(player).source().network;
+    return proxies.identify(address(peer), forwarded_for).value().network == address(player).source().network;
   };
   EXPECT_TRUE(counts_as("192.0.2.1", "198.51.100.1", "192.0.2.1"));
   EXPECT_TRUE(counts_as("2001:db8::2", "198.51.100.1", "2001:db8::2"));
   EXPECT_TRUE(counts_as("10.0.0.1", "junk, 198.51.100.1,192.0.2.1", "192.0.2.1"));
   EXPECT_TRUE(counts_as("::ffff:10.0.0.1", "192.0.2.1:5555 ,\t2001:db8::1", "192.0.2.1"));
   EXPECT_TRUE(counts_as("::1", "[2001:db8:1::7]:443, 10.0.0.1", "2001:db8:1::7"));
-  EXPECT_FALSE(admission.identify(address("192.0.2.1"), "127.0.0.1")->loopback);
-  EXPECT_FALSE(admission.identify(address("10.0.0.1"), "192.0.2.1, "));
+  EXPECT_FALSE(proxies.identify(address("192.0.2.1"), "127.0.0.1")->loopback);
+  EXPECT_FALSE(proxies.identify(address("10.0.0.1"), "192.0.2.1, "));
+  EXPECT_FALSE(proxies.identify(address("10.0.0.1"), "010.0.0.1"));
 }
 
 TEST(DemoPage, ServesItsOwnFilesAndNoOthers) {
   const TempDir home;
-  EXPECT_THAT(Demo(home / "demo")("/").body, HasSubstr("tools/demo"));
+  EXPECT_THAT(Demo(home / "demo")("/")->body, HasSubstr("tools/demo"));
   std::filesystem::create_directories(home / "demo/client");
   write_file(home / "demo/index.html", "page");
   write_file(home / "demo/client/core.wasm", std::string("\0asm", 4));
   write_file(home / "secret.js", "secret");
   const Demo demo(home / "demo");
-  EXPECT_EQ(demo("/").body, "page");
-  EXPECT_EQ(demo("/client/core.wasm").body.size(), 4);
-  EXPECT_STREQ(demo("/client/core.wasm").type, "application/wasm");
-  EXPECT_EQ(demo("/../secret.js").status, 404);
+  EXPECT_EQ(demo("/")->body, "page");
+  EXPECT_EQ(demo("/client/core.wasm")->body.size(), 4);
+  EXPECT_STREQ(demo("/client/core.wasm")->type, "application/wasm");
+  EXPECT_EQ(demo("/../secret.js")->status, 404);
 }
 
 TEST(WebSocketFlag, StampsLieOnTheDaemonsTimeline) {
