@@ -9,9 +9,15 @@
 
 #include "engine/keys/operator_file.h"
 #include "engine/os/random.h"
+#include "engine/text/trim.h"
+#include "engine/text/units.h"
+#include "engine/time/host_clock.h"
 
 namespace shardclock {
 namespace {
+
+// A comment, so that every release reads the file.
+constexpr std::string_view kMade = "# made ";
 
 void sync_name(const Path& path) {
   const Descriptor directory(open(absolute(path).parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
@@ -34,6 +40,12 @@ void write_new_file(const Path& path, const std::string& text, const struct stat
 
 }  // namespace
 
+bool is_utc_text(std::string_view text) {
+  constexpr std::string_view kShape = "0000-00-00T00:00:00.000000Z";
+  return std::ranges::equal(text, kShape,
+                            [](char c, char shape) { return shape == '0' ? c >= '0' && c <= '9' : c == shape; });
+}
+
 ClusterKeys parse_key_file(std::string_view text, const std::string& name) {
   ClusterKeys keys;
   for (int number = 1; !text.empty(); ++number) {
@@ -43,15 +55,18 @@ ClusterKeys parse_key_file(std::string_view text, const std::string& name) {
     std::string_view line = text.substr(0, text.find_first_of("\r\n"));
     text.remove_prefix(line.size());
     text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<size_t>(text.size(), 1));
+    const std::string_view comment = trim(line.substr(std::min(line.find('#'), line.size())));
     line = trim_key_text(line.substr(0, line.find('#')));
     if (line.empty()) continue;
     if (line.starts_with(kTokenKeyKind)) throw refuse("this is a token key, for a login server; give the cluster key");
-    const std::optional<NumberedKey> key = parse_key(kClusterKeyKind, line);
+    std::optional<NumberedKey> key = parse_key(kClusterKeyKind, line);
     if (!key) throw refuse("expected cluster-key:ID:<32 hexadecimal digits>, as `shardclock keygen` writes");
     if (std::any_of(keys.begin(), keys.end(), [&](const NumberedKey& other) { return other.id == key->id; })) {
       throw refuse(fmt::format("a second key has the id {}; `shardclock rotate add` chooses a free one", key->id));
     }
     if (keys.size() == KeyRing::kCapacity) throw refuse(fmt::format("more than {} keys", KeyRing::kCapacity));
+    if (comment.starts_with(kMade) && is_utc_text(comment.substr(kMade.size())))
+      key->made = comment.substr(kMade.size());
     keys.push_back(*key);
   }
   if (keys.empty()) throw std::runtime_error(name + " holds no key; `shardclock keygen` makes a key file");
@@ -60,7 +75,9 @@ ClusterKeys parse_key_file(std::string_view text, const std::string& name) {
 
 std::string format_key_file(const ClusterKeys& keys) {
   std::string text = "# shardclock cluster keys, which are secret. The first signs, and all are accepted.\n";
-  for (const NumberedKey& key : keys) text += format_key(kClusterKeyKind, key) + "\n";
+  for (const NumberedKey& key : keys) {
+    text += format_key(kClusterKeyKind, key) + (key.made.empty() ? "" : fmt::format("  {}{}", kMade, key.made)) + "\n";
+  }
   return text;
 }
 
@@ -85,7 +102,9 @@ std::string describe(const KeyRing& ring) {
   return text;
 }
 
-NumberedKey random_key(uint8_t id) { return {id, {random_word(), random_word()}}; }
+NumberedKey random_key(uint8_t id) {
+  return {id, {random_word(), random_word()}, format_time(WallTime(read_kernel_clock(CLOCK_REALTIME)))};
+}
 
 void create_key_file(const Path& path, const ClusterKeys& keys) {
   write_new_file(path, format_key_file(keys), nullptr, "a key file is never overwritten: see `shardclock rotate`");

@@ -11,6 +11,9 @@ namespace shardclock {
 // From one to KeyRing::kCapacity keys, with different ids.
 using ClusterKeys = std::vector<NumberedKey>;
 
+// Whether it is a time as format_time() writes UTC. Such texts sort in the order of their times.
+bool is_utc_text(std::string_view text);
+
 // `name` stands for the file in errors.
 ClusterKeys parse_key_file(std::string_view text, const std::string& name);
 std::string format_key_file(const ClusterKeys& keys);

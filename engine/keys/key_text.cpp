@@ -26,10 +26,7 @@ std::string format_key(std::string_view kind, const NumberedKey& key) {
   return std::string(kind) + std::to_string(key.id) + ":" + digits;
 }
 
-std::string_view trim_key_text(std::string_view text) {
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-  return trim(text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0));
-}
+std::string_view trim_key_text(std::string_view text) { return trim(without_byte_order_mark(text)); }
 
 std::optional<NumberedKey> parse_key(std::string_view kind, std::string_view text) {
   text = trim_key_text(text);

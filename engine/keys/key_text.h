@@ -15,6 +15,7 @@ inline constexpr std::string_view kClusterKeyKind = "cluster-key:", kTokenKeyKin
 struct NumberedKey {
   uint8_t id = 0;
   SipKey key;
+  std::string made;  // When, as UTC text, if a key file says so. It is no part of the key's own text.
 };
 
 std::string format_key(std::string_view kind, const NumberedKey& key);

@@ -1,1 +1,1 @@
-shardclock_module(reactor LINK shardclock_socket PkgConfig::liburing)
+shardclock_module(reactor LINK shardclock_socket PkgConfig::liburing spdlog::spdlog)

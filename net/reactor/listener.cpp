@@ -2,6 +2,7 @@
 
 #include <linux/net_tstamp.h>
 #include <linux/sock_diag.h>
+#include <spdlog/spdlog.h>
 
 #include <algorithm>
 #include <tuple>
@@ -34,15 +35,20 @@ Descriptor open_socket(const Address& address) {
 
 // A ring is torn down in the background, so the socket of a daemon that was just killed can outlive it for a moment.
 void bind_patiently(const Descriptor& socket, const Address& address) {
+  constexpr int kPatienceSeconds = 3, kAttemptsPerSecond = 100;
   for (int attempt = 0; bind(socket.get(), &address.any, address.size()) != 0; ++attempt) {
     const int error = errno;
-    if (error != EADDRINUSE || attempt == 300) {
+    if (error != EADDRINUSE || attempt == kPatienceSeconds * kAttemptsPerSecond) {
       throw_errno(error, "cannot listen on " + address.text(),
                   error == EADDRINUSE ? "stop the program that has it, or choose another --listen"
                   : error == EACCES   ? "a port below 1024 needs CAP_NET_BIND_SERVICE"
                                       : "give --listen an address of this host");
     }
-    usleep(10'000);
+    if (attempt == 0) {
+      spdlog::warn("{} is already in use; waiting up to {} s, in case a daemon that was just killed still has it",
+                   address.text(), kPatienceSeconds);
+    }
+    usleep(1'000'000 / kAttemptsPerSecond);
   }
 }
 

@@ -22,6 +22,7 @@ class Server {
 
   // Changes keys and limits between two packets.
   void set_policy(Policy policy);
+  const OwnedDirectory& state_dir() const { return state_dir_; }
 
  private:
   void start_reactors(const std::vector<int>& cores, IoChoice io, std::vector<std::vector<Listener>> listeners);

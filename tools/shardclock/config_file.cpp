@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "engine/keys/operator_file.h"
+#include "engine/text/trim.h"
 
 namespace shardclock {
 namespace {
@@ -44,8 +45,13 @@ class ConfigFile {
   }
 
   toml::table parse() const {
+    const std::string text = read_operator_file(path_, "configuration file");
+    // A failed deploy leaves such a file, and the defaults that it would bring ask nobody for a session.
+    if (trim(without_byte_order_mark(text)).empty()) {
+      throw std::runtime_error(path_.string() + " is empty; if the defaults are meant, put a comment in it");
+    }
     try {
-      return toml::parse(read_operator_file(path_, "configuration file"));
+      return toml::parse(text);
     } catch (const toml::parse_error& error) {
       throw error_at(error.source(), error.description());
     }

@@ -3,7 +3,7 @@
 
 #include <csignal>
 
-#include "engine/keys/key_file.h"
+#include "engine/keys/key_history.h"
 #include "net/log/log.h"
 #include "net/server/server.h"
 #include "tools/shardclock/serve_options.h"
@@ -36,6 +36,28 @@ ServeSettings load_settings(const Choices& choices) {
   return settings;
 }
 
+// So that `new-timeline` can retire them. A full disk must stop neither a start nor a rotation.
+void remember_keys(const Server& server, const ClusterKeys& keys) {
+  try {
+    DirectoryDisk disk(server.state_dir());
+    KeyHistory history = KeyHistory::load(server.state_dir().path());
+    history.add(keys);
+    history.save(disk);
+  } catch (const std::exception& error) {
+    spdlog::warn("the key history is not up to date; trying again at the next reload and stop: {}", error.what());
+  }
+}
+
+// A file that was cut short, or written over, must not turn authentication off.
+void refuse_dropped_authentication(const ServeSettings& in_force, const ServeSettings& wanted, const Choices& choices) {
+  if (!in_force.keys.empty() && wanted.keys.empty()) {
+    throw std::runtime_error("key-file is no longer set; only a restart can take the keys away");
+  }
+  if (in_force.policy.require_token && !choices.contains("require-token")) {
+    throw std::runtime_error("require-token is no longer set; write `require-token = false` to turn it off");
+  }
+}
+
 class Serve final : public Command {
  public:
   void declare(Arguments& arguments) override {
@@ -49,37 +71,45 @@ class Serve final : public Command {
     start_log();
     const Choices running = flags_.choices();
     const ServeSettings settings = load_settings(running);
+    if (!settings.keys.empty()) {
+      KeyHistory::load(settings.state_dir.empty() ? default_state_dir() : settings.state_dir).check(settings.keys);
+    }
     if (check_) {
       fmt::print("The configuration is valid: {}.\n", describe(settings.policy));
       return 0;
     }
 
     Server server(settings);
+    remember_keys(server, settings.keys);
+    ServeSettings in_force = settings;
     spdlog::info("{}", describe(settings.policy));
     notify_service_manager("READY=1\nSTATUS=" + describe(settings.policy));
     for (int signal = 0; sigwait(&signals, &signal) == 0 && signal == SIGHUP;) {
       notify_reloading();
-      notify_service_manager("READY=1\nSTATUS=" + reload(server, running));
+      notify_service_manager("READY=1\nSTATUS=" + reload(server, running, in_force));
     }
     notify_service_manager("STOPPING=1");
+    remember_keys(server, in_force.keys);
     spdlog::info("stopping; readers keep the time, in holdover");
     return 0;
   }
 
  private:
-  // Returns a line for `systemctl status`.
-  std::string reload(Server& server, const Choices& running) const {
+  // `running` is as at the start. Returns a line for `systemctl status`.
+  std::string reload(Server& server, const Choices& running, ServeSettings& in_force) const {
     try {
       const Choices wanted = flags_.choices();
-      const Policy policy = load_settings(wanted).policy;
-      const bool is_member = running.contains("follow") || running.contains("etcd");
-      if (is_member && policy.keys.empty()) throw std::runtime_error("a running member cannot do without its key file");
-      server.set_policy(policy);
+      const ServeSettings settings = load_settings(wanted);
+      refuse_dropped_authentication(in_force, settings, wanted);
+      KeyHistory::load(server.state_dir().path()).check(settings.keys);
+      remember_keys(server, settings.keys);
+      in_force = settings;
+      server.set_policy(settings.policy);
       if (const std::vector<std::string> names = needing_restart(running, wanted); !names.empty()) {
         spdlog::warn("a restart is needed to change {}", fmt::join(names, ", "));
       }
-      spdlog::info("reloaded: {}", describe(policy));
-      return describe(policy);
+      spdlog::info("reloaded: {}", describe(settings.policy));
+      return describe(settings.policy);
     } catch (const std::exception& error) {
       spdlog::error("not reloaded, so the old settings stay in force: {}", error.what());
       return "the last reload failed, and the old settings are in force; see the log";

@@ -147,7 +147,8 @@ ServeSettings settings_from(const Choices& choices) {
     for (Text value : values_of(choices, option)) option.set(settings, value);
   }
   check_together(settings);
-  if (!settings.key_file.empty()) settings.policy.keys = read_key_file(settings.key_file);
+  if (!settings.key_file.empty()) settings.keys = read_cluster_keys(settings.key_file);
+  settings.policy.keys = key_ring(settings.keys);
   return settings;
 }
 

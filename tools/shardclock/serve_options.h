@@ -4,13 +4,15 @@
 #include <map>
 #include <span>
 
+#include "engine/keys/key_file.h"
 #include "net/server/settings.h"
 #include "tools/shardclock/command.h"
 
 namespace shardclock {
 
 struct ServeSettings : Settings {
-  Path key_file;  // Where the policy's keys came from.
+  Path key_file;
+  ClusterKeys keys;  // From that file. The policy's are derived from them.
 };
 
 struct ServeOption {

@@ -30,6 +30,11 @@ TEST_F(Config, AFaultIsAnErrorWithItsLine) {
            {"state-dir = ''", "state-dir: the value is empty"},
            {"state-dir = \"a\\u0000b\"", "state-dir: the value holds a zero byte"},
            {"etcd = 'host:2379'", "etcd: each URL must start with http"},
+           {"websocket = '8080'",
+            "websocket: bad address \"8080\": a number alone is no host; write it as 127.0.0.1:8080"},
+           {"trusted-proxy = '010.0.0.1'", "trusted-proxy: bad address \"010.0.0.1\": a leading zero"},
+           {"listen = '10.1:5'", "listen: bad address \"10.1:5\": it is not an IP address"},
+           {"admin = '0x7f000001'", "admin: bad address \"0x7f000001\": it is not an IP address"},
            {"max_drift = 100", "max-drift is set twice"},
            {"io = uring", ""}}) {
     const Outcome outcome = check("# comment\nmax-drift = 100\n" + line + "\n");
@@ -52,7 +57,7 @@ TEST_F(Config, ReadsTheSameHoweverItWasSaved) {
         "\xef\xbb\xbfrate-limit = 250\r\n\r\n  key-file = \"cluster.key\"  # here\r\n"}) {
     EXPECT_THAT(check(text).out, HasSubstr("rate limit 250/s; key 1 signs")) << text;
   }
-  EXPECT_THAT(check("").out, HasSubstr("rate limit 10000/s; no keys"));
+  EXPECT_THAT(check("# the defaults").out, HasSubstr("rate limit 10000/s; no keys"));
   EXPECT_THAT(check(std::string("\xff\xfei\0o\0", 6)).err, HasSubstr("save it as UTF-8"));
 }
 
@@ -94,7 +99,7 @@ TEST_F(Config, TheManualHasEveryOptionAndAValidExample) {
 }
 
 TEST_F(Config, AReloadChangesThePolicyAndNamesWhatNeedsARestart) {
-  write_file(config_, "");
+  write_file(config_, "# the defaults");
   Daemon daemon({"--config", config_});
   EXPECT_EQ(verdict_on(daemon, native_request(1)), Verdict::answered);
   write_file(config_, "key-file = 'cluster.key'\nrequire-token = true\nrate-limit = 7\nmax-drift = 100\nio = 'mmsg'");
@@ -118,11 +123,40 @@ TEST_F(Config, ABadFileLeavesTheOldSettingsInForce) {
   };
   write_file(config_, "require-token = false\nrate-limit = true");
   expect_refusal(config_ + ", line 2");
+  write_file(config_, "");
+  expect_refusal(config_ + " is empty");
+  write_file(config_, "# only the first line was written\nrequire-token = false");
+  expect_refusal("key-file is no longer set");
   write_file(config_, "key-file = 'cluster.key'");
+  expect_refusal("require-token is no longer set");
   write_file(keys_, "");
   expect_refusal(keys_ + " holds no key");
   std::filesystem::remove(config_);
   expect_refusal("cannot read the configuration file");
+}
+
+TEST_F(Config, AnEmptyFileIsAnError) {
+  for (const char* text : {"", "\n", "\xef\xbb\xbf \r\n"}) EXPECT_THAT(check(text).err, HasSubstr("is empty"));
+}
+
+TEST_F(Config, WhatAReloadTurnedOnIsTurnedOffOnlyByName) {
+  write_file(config_, "key-file = 'cluster.key'");
+  Daemon daemon({"--config", config_});
+  for (const auto& [line, verdict] : {std::pair{"require-token = true", Verdict::token_required},
+                                      {"", Verdict::token_required},
+                                      {"require-token = false", Verdict::answered}}) {
+    write_file(config_, std::string("key-file = 'cluster.key'\n") + line);
+    reload(daemon);
+    EXPECT_EQ(verdict_on(daemon, native_request(1)), verdict) << line;
+  }
+}
+
+TEST_F(Config, ATakenPortIsReportedBeforeTheWaitForIt) {
+  Daemon first;
+  Process second(Words{built("shardclock"), "serve", "--listen", first.address().text(), "--admin", "off",
+                       "--state-dir", home_ / "state", "--run-dir", home_ / "run"});
+  ASSERT_TRUE(eventually([&] { return !second.err().empty(); }));
+  EXPECT_THAT(second.err(), testing::ContainsRegex("^[^\n]*" + first.address().text() + " is already in use; waiting"));
 }
 
 TEST_F(Config, SystemdHearsOfReadinessReloadsAndTheStop) {
