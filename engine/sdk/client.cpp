@@ -20,26 +20,26 @@ uint64_t random_word() {
   return std::uniform_int_distribution<uint64_t>()(device);
 }
 
+// Turns an exception into `failure` and errno.
+template <class Result, class Action>
+Result catching([[maybe_unused]] Result failure, const Action& action) {
+#ifdef __cpp_exceptions  // WebAssembly and consoles build without them.
+  try {
+    return action();
+  } catch (const std::bad_alloc&) {
+    errno = ENOMEM;
+  } catch (const std::exception&) {
+    errno = EIO;  // The system has no source of randomness.
+  }
+  return failure;
+#else
+  return action();
+#endif
+}
+
 template <class Names>
 const char* name_in(const Names& names, uint32_t index) {
   return index < names.size() ? names[index] : "unknown";
-}
-
-// Servers that were voted out have no say.
-void read_servers(const Client& client, shardclock_client_reading& reading) {
-  std::optional<Nanos> nearest;
-  size_t heard = 0, bad_rates = 0;
-  for (size_t server = 0; server < client.server_count(); ++server) {
-    const Tracker& tracker = client.clock().tracker(server);
-    const VoteResult standing = client.clock().ballot(server).standing;
-    if (standing != VoteResult::agreed && standing != VoteResult::no_majority) continue;
-    ++heard;
-    bad_rates += tracker.bad_rate() ? 1 : 0;
-    nearest = std::min(nearest.value_or(kMaxRoundTrip), tracker.median_rtt());
-  }
-  reading.rtt_ns = nearest.value_or(0);
-  if (2 * bad_rates > heard) reading.flags |= SHARDCLOCK_BAD_CLOCK_RATE;
-  if (client.clock().disputed()) reading.flags |= SHARDCLOCK_SERVERS_DISAGREE;
 }
 
 void read_time(const Client& client, HostTime now, shardclock_client_reading& reading) {
@@ -51,7 +51,7 @@ void read_time(const Client& client, HostTime now, shardclock_client_reading& re
   reading.latest_ns = shown.latest.ns;
   reading.tick = facts.tick_rate.tick_at(shown.time);
   reading.tick_phase = facts.tick_rate.phase_at(shown.time);
-  reading.drift_ppm = to_fraction(clock.estimate().rate) * 1e6;
+  reading.drift_ppm = clock.drift() * 1e6;
   if (clock.hinted()) {
     reading.flags |= SHARDCLOCK_HINTED;
   } else {
@@ -87,24 +87,12 @@ std::optional<ClientOptions> shardclock::client_options(const shardclock_client_
 }
 
 shardclock_client* shardclock_client_create(const shardclock_client_config* config) {
-  const auto create = [&]() -> shardclock_client* {
+  return catching<shardclock_client*>(nullptr, [&]() -> shardclock_client* {
     const std::optional<ClientOptions> options = client_options(config ? *config : shardclock_client_config{});
     if (options) return new shardclock_client(*options);
     errno = EINVAL;
     return nullptr;
-  };
-#ifdef __cpp_exceptions  // WebAssembly and consoles build without them.
-  try {
-    return create();
-  } catch (const std::bad_alloc&) {
-    errno = ENOMEM;
-  } catch (const std::exception&) {
-    errno = EIO;  // The system has no source of randomness.
-  }
-  return nullptr;
-#else
-  return create();
-#endif
+  });
 }
 
 void shardclock_client_destroy(shardclock_client* client) { delete client; }
@@ -120,16 +108,25 @@ int64_t shardclock_client_next_poll(const shardclock_client* client) { return cl
 
 shardclock_outcome shardclock_client_receive(shardclock_client* client, const uint8_t* bytes, size_t size,
                                              int64_t arrived_ns) {
-  return static_cast<shardclock_outcome>(client->receive({bytes, size}, HostTime(arrived_ns)).outcome);
+  return shardclock_client_receive_between(client, bytes, size, arrived_ns, arrived_ns);
+}
+
+shardclock_outcome shardclock_client_receive_between(shardclock_client* client, const uint8_t* bytes, size_t size,
+                                                     int64_t earliest_ns, int64_t latest_ns) {
+  const Receipt receipt = client->receive({bytes, size}, HostTime(earliest_ns), HostTime(latest_ns));
+  return static_cast<shardclock_outcome>(receipt.outcome);
 }
 
 int64_t shardclock_client_time(const shardclock_client* client, int64_t now_ns) {
   return client->clock().has_time() ? client->clock().time(HostTime(now_ns)).ns : SHARDCLOCK_NO_TIME;
 }
 
+int64_t shardclock_client_time_at(const shardclock_client* client, int64_t local_ns) {
+  return client->clock().has_time() ? client->clock().time_at(HostTime(local_ns)).ns : SHARDCLOCK_NO_TIME;
+}
+
 shardclock_state shardclock_client_read(const shardclock_client* client, int64_t now_ns,
                                         shardclock_client_reading* reading) {
-  const auto state = static_cast<shardclock_state>(client->state(HostTime(now_ns)));
   const Steps& steps = client->clock().steps();
   *reading = {.shard_ns = SHARDCLOCK_NO_TIME,
               .earliest_ns = SHARDCLOCK_NO_TIME,
@@ -137,20 +134,23 @@ shardclock_state shardclock_client_read(const shardclock_client* client, int64_t
               .utc_ns = SHARDCLOCK_NO_TIME,
               .tick = SHARDCLOCK_NO_TIME,
               .tick_rate = {client->facts().tick_rate.ticks, client->facts().tick_rate.seconds},
+              .rtt_ns = client->rtt(),
               .step_ns = steps.last_size,
               .steps = steps.count,
-              .step_cause = static_cast<uint32_t>(steps.last_cause),
-              .state = static_cast<uint32_t>(state)};
-  read_servers(*client, *reading);
-  if (state != SHARDCLOCK_UNSYNCED) read_time(*client, HostTime(now_ns), *reading);
-  return state;
+              .step_cause = static_cast<uint32_t>(steps.last_cause)};
+  if (client->clock().bad_rate()) reading->flags |= SHARDCLOCK_BAD_CLOCK_RATE;
+  if (client->servers_disagree()) reading->flags |= SHARDCLOCK_SERVERS_DISAGREE;
+  if (client->clock().has_time()) read_time(*client, HostTime(now_ns), *reading);
+  // Last, since the reading may have shown that the local clock went back.
+  reading->state = static_cast<uint32_t>(client->state(HostTime(now_ns)));
+  return static_cast<shardclock_state>(reading->state);
 }
 
 int32_t shardclock_client_server(const shardclock_client* client, uint32_t server, shardclock_server_status* status) {
   if (server >= client->server_count()) return -1;
   const Client::Server& known = client->server(server);
   const Ballot& ballot = client->clock().ballot(server);
-  *status = {.sent = known.sent,
+  *status = {.sent = known.poller.sent(),
              .accepted = known.accepted,
              .timeline = known.facts.timeline,
              .rtt_ns = client->clock().tracker(server).median_rtt(),
@@ -181,6 +181,17 @@ int32_t shardclock_client_set_session(shardclock_client* client, const char* ses
   if (!parsed) return -1;
   client->set_session(*parsed);
   return 0;
+}
+
+int32_t shardclock_client_replace_servers(shardclock_client* client, uint32_t servers) {
+  if (servers == 0 || servers > kMaxServers) {
+    errno = EINVAL;
+    return -1;
+  }
+  return catching(-1, [&] {
+    client->replace_servers(servers);
+    return 0;
+  });
 }
 
 void shardclock_client_resync(shardclock_client* client) { client->resync(); }

@@ -1,150 +1,246 @@
 #include "engine/sync/client.h"
 
+#include <utility>
+
 namespace shardclock::sync {
 namespace {
 
-constexpr uint8_t kBurstReplies = 5;
-constexpr uint8_t kMostBurstUnanswered = 20;  // A server that is down gets the steady rate.
-constexpr int kPollsOfPatience = 4;
-// Less than this may be two threads' readings of a good clock.
-constexpr Nanos kLeastBackwardBreak = 100 * kMillisecond;
+// A poll at a local time this far before a reading's, or a reply's, shows that the clock has gone back. Up to here the
+// game may have kept its frame's time through a hitch, and the time shown waits for it.
+constexpr Nanos kLongestHold = kSecond;
 
-HostTime clamped(HostTime time) { return HostTime(std::clamp(time.ns, -kMaxTime, kMaxTime)); }
+// How long a server may be silent before the client is in holdover.
+Nanos patience(const ClientOptions& options) {
+  constexpr int kPollsOfPatience = 4;
+  return std::max(kPollsOfPatience * options.interval, 2 * kSecond);
+}
+
+// More than a frame makes, or than a busy loop fits into one step of the clock.
+int64_t polls_that_show_a_stop(const ClientOptions& options) {
+  constexpr Nanos kQuickestLoop = 100;
+  return 4 * static_cast<int64_t>(kMaxServers) + options.tracker.resolution / kQuickestLoop;
+}
+
+std::vector<Client::Server> new_servers(size_t count, const SipKey& seed) {
+  std::vector<Client::Server> servers;
+  servers.reserve(count);
+  for (size_t index = 0; index < count; ++index) servers.push_back({Poller(index, seed)});
+  return servers;
+}
 
 }  // namespace
 
 Client::Client(const ClientOptions& options)
-    : clock_(options.servers, options.tracker, std::max(kPollsOfPatience * options.interval, 2 * kSecond)),
+    : clock_(options.servers, options.tracker, patience(options)),
+      options_(options),
+      servers_(new_servers(options.servers, options.seed)),
       stamper_(2 * options.interval),
-      links_(options.servers),
-      burst_interval_(std::min(options.burst_interval, options.interval)),
-      interval_(options.interval),
-      resolution_(options.tracker.resolution),
-      seed_(options.seed) {
-  resync();
+      most_polls_at_one_time_(polls_that_show_a_stop(options)) {
+  start_burst();
 }
 
-uint64_t Client::nonce_of(size_t server, uint64_t number) const {
-  static_assert(kMaxServers * kSlots <= 512);
-  return siphash(seed_, uint64_t{server}, number) << 9 | (server * kSlots + number % kSlots);
+void Client::replace_servers(size_t count) {
+  // The requests are numbered from zero again, and a reply to an old one must not fit.
+  const SipKey seed{siphash(options_.seed, uint64_t{0}), siphash(options_.seed, uint64_t{1})};
+  std::vector<Server> servers = new_servers(count, seed);
+  clock_.replace_servers(count);
+  servers_ = std::move(servers);
+  options_.seed = seed;
+  servers_disagree_ = false;
+  start_burst();
+}
+
+// A local clock at the wrong pace changes no rate of requests.
+PollIntervals Client::intervals() const {
+  return {clock_.corrected().local_length(std::min(options_.burst_interval, options_.interval)),
+          clock_.corrected().local_length(options_.interval)};
 }
 
 std::optional<Request> Client::poll(HostTime now) {
   now = clamped(now);
-  if (now < last_poll_ - kLeastBackwardBreak - resolution_) {
-    clock_.lose_time(now);
-    for (Link& link : links_) link.first_valid = link.server.sent;
-    resync();
-  } else if (now - last_poll_ > 2 * interval_) {
-    resync();  // The game was paused, or the device asleep.
-  }
+  watch_local_clock(now);
   last_poll_ = now;
   stamper_.note_call(now);
-  const bool was_settled = clock_.has_time() && !clock_.hinted();
-  clock_.advance(now);
-  if (!was_settled) adopt_facts();  // The wait for a quorum may just have ended.
+  if (clock_.advance(now)) summarise_vote();
 
-  const auto link = std::find_if(links_.begin(), links_.end(), [&](const Link& one) { return one.due <= now; });
-  if (link == links_.end()) return std::nullopt;
-  Request request{.server = static_cast<size_t>(link - links_.begin())};
-  const uint64_t number = link->server.sent++;
-  native::write_request(request.bytes.data(), nonce_of(request.server, number), session_);
-  link->sent_at[number % kSlots] = now;
-  link->answered &= ~(1U << number % kSlots);
-  if (link->unanswered < kMostBurstUnanswered) ++link->unanswered;
-  schedule(request.server);
-  return request;
-}
-
-// Counts from the last request. The jitter, a tenth either way, spreads out players who logged in together.
-void Client::schedule(size_t server) {
-  Link& link = links_[server];
-  const uint64_t number = link.server.sent - 1, dice = siphash(seed_, uint64_t{server}, number, uint64_t{0});
-  const Nanos jitter = static_cast<Nanos>(dice % static_cast<uint64_t>(interval_ / 5)) - interval_ / 10;
-  const bool bursting = link.burst_left > 0 && link.unanswered < kMostBurstUnanswered;
-  link.due = link.sent_at[number % kSlots] + (bursting ? burst_interval_ : interval_ + jitter);
+  for (size_t index = 0; index < servers_.size(); ++index) {
+    Poller& poller = servers_[index].poller;
+    if (poller.due() > now) continue;
+    Request request{.server = index};
+    native::write_request(request.bytes.data(), poller.send(now, intervals()), session_);
+    return request;
+  }
+  return std::nullopt;
 }
 
 HostTime Client::next_poll() const {
-  return std::min_element(links_.begin(), links_.end(), [](const Link& a, const Link& b) { return a.due < b.due; })
-      ->due;
+  HostTime next(INT64_MAX);
+  for (const Server& server : servers_) next = std::min(next, server.poller.due());
+  return next;
 }
 
-void Client::resync() {
-  for (Link& link : links_) {
-    link.burst_left = kBurstReplies;
-    link.unanswered = 0;
-    link.due = HostTime(-kMaxTime);
+// The game should have polled by now, and has not: it is loading, paused or asleep.
+bool Client::overdue(HostTime now) const {
+  return now > last_poll_ + kLongestFrame && now > next_poll() + kLongestFrame;
+}
+
+void Client::watch_local_clock(HostTime now) {
+  const Nanos resolution = options_.tracker.resolution;
+  if (now < last_poll_ - SyncedClock::kLeastBackwardBreak - resolution ||
+      now < clock_.latest_local() - kLongestHold - resolution) {
+    clock_.lose_time(now);
+    for (Server& server : servers_) server.poller.cancel_open_requests();
+    stall_end_ = HostTime(-kMaxTime);
+    summarise_vote();
+    start_burst();
+    return;
+  }
+  const bool went_back = now < last_poll_ - resolution || clock_.was_read_backwards();
+  if (went_back || clock_stands_still(now) || server_time_is_beyond_bound(now)) doubt_clock(0, Margin::kUnlimited);
+  if (overdue(now)) {
+    stall_end_ = now;
+    if (now - last_poll_ > 2 * intervals().steady) start_burst();
   }
 }
 
-Receipt Client::receive(std::span<const uint8_t> bytes, HostTime arrived) {
+// The clock may only be coarser than the game has said, so each alarm doubles the wait for the next.
+bool Client::clock_stands_still(HostTime now) {
+  if (now != last_poll_) {
+    polls_at_one_time_ = 0;
+    clock_stopped_ = false;
+  }
+  if (clock_stopped_ || ++polls_at_one_time_ < most_polls_at_one_time_) return false;
+  most_polls_at_one_time_ *= 2;
+  clock_stopped_ = true;
+  return true;
+}
+
+// A snapshot from the future shows a sleep or a step before the next exchange would. Only the first of a run counts, as
+// the game's server may be the one that is wrong.
+bool Client::server_time_is_beyond_bound(HostTime now) {
+  const std::optional<ShardTime> seen = stamper_.last_seen();
+  if (!seen || !clock_.has_time()) return false;
+  const bool is_beyond = *seen > clock_.estimate().at(clock_.corrected().at(now)).latest + kLongestFrame;
+  return !std::exchange(server_time_was_beyond_, is_beyond) && is_beyond;
+}
+
+void Client::start_burst() {
+  for (Server& server : servers_) server.poller.start_burst();
+}
+
+void Client::doubt_clock(Nanos earlier, Nanos later) {
+  // Once in doubt, the open requests are the ones that will end it.
+  if (clock_.has_time() && !clock_.in_doubt()) {
+    for (Server& server : servers_) {
+      server.poller.cancel_open_requests();
+      server.poller.try_burst(last_poll_, true);
+    }
+  }
+  clock_.doubt(earlier, later);
+}
+
+void Client::resync() {
+  doubt_clock(0, Margin::kUnlimited);
+  start_burst();
+}
+
+Receipt Client::receive(std::span<const uint8_t> bytes, HostTime earliest, HostTime latest) {
   Receipt receipt;
-  receipt.outcome = judge(bytes, arrived, receipt);
+  receipt.outcome = judge(bytes, earliest, latest, receipt);
   ++outcomes_[static_cast<size_t>(receipt.outcome)];
   return receipt;
 }
 
-Outcome Client::judge(std::span<const uint8_t> bytes, HostTime arrived, Receipt& receipt) {
+Outcome Client::judge(std::span<const uint8_t> bytes, HostTime earliest, HostTime latest, Receipt& receipt) {
   native::Reply reply;
   native::ReplyCheck check = native::read_reply(bytes.data(), bytes.size(), session_, reply);
   if (check == native::ReplyCheck::bad_mac && previous_session_.signer != Signer::nobody) {
     check = native::read_reply(bytes.data(), bytes.size(), previous_session_, reply);
   }
-  if (check != native::ReplyCheck::ok)
-    return check == native::ReplyCheck::bad_mac ? Outcome::bad_mac : Outcome::malformed;
+  if (check == native::ReplyCheck::bad_mac) return Outcome::bad_mac;
+  if (check != native::ReplyCheck::ok) return Outcome::malformed;
 
-  const size_t server = reply.nonce % 512 / kSlots, slot = reply.nonce % 512 % kSlots;
-  if (server >= links_.size() || links_[server].server.sent <= slot) return Outcome::unknown_nonce;
-  Link& link = links_[server];
-  const uint64_t newest = link.server.sent - 1, number = newest - (newest - slot) % kSlots;
-  if (number < link.first_valid || reply.nonce != nonce_of(server, number)) return Outcome::unknown_nonce;
-  if ((link.answered >> slot & 1) != 0) return Outcome::duplicate;
-  link.answered |= 1U << slot;
+  receipt.server = Poller::server_of(reply.nonce);
+  if (receipt.server >= servers_.size()) return Outcome::unknown_nonce;
+  Server& server = servers_[receipt.server];
+  const auto [outcome, sent] = server.poller.match(reply.nonce);
+  if (outcome != Outcome::accepted) return outcome;
 
-  link.server.unsynced = reply.facts.state == State::unsynced;
-  if (link.server.unsynced) return Outcome::server_unsynced;
-  if (!in_range(reply.facts.utc_offset / 2)) return Outcome::impossible;
-  receipt.server = server;
-  receipt.exchange = {link.sent_at[slot], reply.t2, reply.t3, arrived, reply.facts.error, reply.facts.timeline};
+  server.unsynced = reply.facts.state == State::unsynced;
+  if (server.unsynced) return Outcome::server_unsynced;
+  if (!in_range(reply.facts.utc_offset / 2) || !in_range(latest.ns)) return Outcome::impossible;
+  if (latest < sent) {
+    if (latest < sent - options_.tracker.resolution) doubt_clock(0, Margin::kUnlimited);
+    return Outcome::impossible;
+  }
+  // A slow reply that is stamped at the end of a stall has waited for the game, and not for the network.
+  const bool after_stall = overdue(latest) || (sent < stall_end_ && stall_end_ <= latest);
+  if (after_stall && latest - sent > 2 * kLongestFrame) earliest = sent;
+  const Nanos window = latest - std::clamp(earliest, sent, latest);
+  receipt.exchange = {sent, reply.t2, reply.t3, latest, reply.facts.error, reply.facts.timeline, window};
   return take(reply, receipt);
 }
 
 Outcome Client::take(const native::Reply& reply, const Receipt& receipt) {
-  const uint32_t steps = clock_.steps().count;
-  const Update update = clock_.add(receipt.server, receipt.exchange, reply.facts.term);
-  if (update.outcome != Outcome::accepted) return update.outcome;
-  stamper_.note_reply(receipt.exchange.t1);
-  if (clock_.steps().count != steps && clock_.steps().last_cause == StepCause::new_timeline) {
-    stamper_.note_new_timeline(clock_.estimate().latest);
+  Server& server = servers_[receipt.server];
+  const Exchange& exchange = receipt.exchange;
+  const bool saw_another = server.timelines.sees_another();
+  if (!server.timelines.admit(exchange.timeline)) {
+    if (!saw_another && !server.timelines.contested()) ask_again(receipt.server, exchange.t4);
+    server.poller.note_answer(intervals());
+    summarise_vote();
+    return Outcome::impossible;
   }
-  Link& link = links_[receipt.server];
-  link.server.facts = reply.facts;
-  ++link.server.accepted;
-  if (update.continuity == Continuity::clock_break) ++link.server.breaks;
 
-  if (update.continuity > Continuity::first && !clock_.tracker(receipt.server).bad_rate()) {
-    // The history is gone. If the others have not seen the break yet, ask them now.
-    link.burst_left = kBurstReplies;
-    for (size_t other = 0; other < links_.size(); ++other) {
-      if (other != receipt.server && links_[other].burst_left == 0) links_[other].due = HostTime(-kMaxTime);
-    }
+  const Update update = clock_.add(receipt.server, exchange, reply.facts.term);
+  if (update.outcome != Outcome::accepted) return update.outcome;
+  server.facts = reply.facts;
+  server.heard_at = exchange.t4;
+  ++server.accepted;
+  if (update.continuity == Continuity::clock_break) ++server.breaks;
+  if (update.continuity > Continuity::first) ask_again(receipt.server, exchange.t4);
+  server.poller.note_answer(intervals());
+  stamper_.note_reply(exchange.t1);
+  summarise_vote();
+
+  // The clock did stop, and has not started again.
+  if (clock_stopped_ && exchange.t4 == last_poll_ && server.breaks > 0) {
+    most_polls_at_one_time_ = polls_that_show_a_stop(options_);
+    doubt_clock(0, Margin::kUnlimited);
   }
-  link.unanswered = 0;
-  if (link.burst_left > 0) --link.burst_left;
-  if (link.due > HostTime(-kMaxTime)) schedule(receipt.server);
-  adopt_facts();
   return Outcome::accepted;
 }
 
-// From the server that the vote agreed with and that answered last.
-void Client::adopt_facts() {
+// The server's history is gone. If the others have not seen why yet, they are asked now.
+void Client::ask_again(size_t server, HostTime now) {
+  if (!servers_[server].poller.try_burst(now, false)) return;
+  for (Server& other : servers_) other.poller.ask_at_once();
+}
+
+// Works out once what each reading would otherwise have to.
+void Client::summarise_vote() {
   HostTime newest(-kMaxTime);
-  for (size_t server = 0; server < links_.size(); ++server) {
-    const Ballot& ballot = clock_.ballot(server);
-    if (ballot.standing != VoteResult::agreed || ballot.estimate->local < newest) continue;
-    newest = ballot.estimate->local;
-    facts_ = links_[server].server.facts;
+  std::optional<Nanos> nearest;
+  synced_until_ = HostTime(-kMaxTime);
+  servers_disagree_ = clock_.disputed();
+  for (size_t index = 0; index < servers_.size(); ++index) {
+    const Server& server = servers_[index];
+    const VoteResult result = clock_.ballot(index).standing;
+    if (result != VoteResult::agreed && result != VoteResult::no_majority) continue;
+    nearest = std::min(nearest.value_or(kMaxRoundTrip), clock_.tracker(index).median_rtt());
+    servers_disagree_ = servers_disagree_ || server.timelines.sees_another();
+    if (result != VoteResult::agreed || server.facts.timeline != clock_.timeline()) continue;
+    if (server.heard_at >= newest) facts_ = server.facts;
+    newest = std::max(newest, server.heard_at);
+    if (server.facts.state == State::synced) {
+      synced_until_ = std::max(synced_until_, server.heard_at + clock_.corrected().local_length(patience(options_)));
+    }
+  }
+  rtt_ = nearest.value_or(0);
+
+  const Steps& steps = clock_.steps();
+  if (std::exchange(steps_seen_, steps.count) != steps.count && steps.last_cause == StepCause::new_timeline) {
+    stamper_.note_new_timeline(clock_.estimate().latest);
   }
 }
 
@@ -152,32 +248,24 @@ void Client::set_session(const Session& session) {
   previous_session_ = session.signer == Signer::nobody ? Session{} : session_;
   session_ = session;
   // The server may have been refusing the old one.
-  if (std::any_of(links_.begin(), links_.end(), [](const Link& link) { return link.unanswered > 1; })) resync();
+  const auto is_silent = [](const Server& server) { return server.poller.unanswered() > 1; };
+  if (std::any_of(servers_.begin(), servers_.end(), is_silent)) start_burst();
 }
 
 void Client::hint(ShardTime time, TickRate tick_rate, HostTime now) {
   if (clock_.has_time()) return;
   clock_.hint(time, clamped(now));
-  facts_.tick_rate = tick_rate;
+  if (clock_.has_time()) facts_.tick_rate = tick_rate;
 }
 
 std::optional<ShardTime> Client::input_stamp(HostTime now) {
   now = clamped(now);
   stamper_.note_call(now);
-  return stamper_.stamp(clock_.has_time() ? std::optional(clock_.estimate().at(now).earliest) : std::nullopt);
+  return stamper_.stamp(clock_.has_time() ? std::optional(clock_.bound_at(now).earliest) : std::nullopt);
 }
 
 void Client::saw_server_time(ShardTime time) {
   if (in_range(time.ns)) stamper_.saw_server_time(time);
-}
-
-State Client::state(HostTime now) const {
-  if (!clock_.has_time()) return State::unsynced;
-  for (size_t server = 0; server < links_.size(); ++server) {
-    const bool sound = links_[server].server.facts.state == State::synced && !clock_.stale(server, now);
-    if (sound && clock_.ballot(server).standing == VoteResult::agreed) return State::synced;
-  }
-  return State::holdover;
 }
 
 }  // namespace shardclock::sync

@@ -1,10 +1,12 @@
-// The client as a state machine: it has no socket, thread or clock, and allocates only when it is made.
+// The client as a state machine: it has no socket, thread or clock, and allocates only when it is given its servers.
 #pragma once
 
 #include <span>
 
 #include "engine/sync/input_stamper.h"
+#include "engine/sync/poller.h"
 #include "engine/sync/synced_clock.h"
+#include "engine/sync/timeline_guard.h"
 #include "engine/wire/native.h"
 
 namespace shardclock::sync {
@@ -32,8 +34,10 @@ struct Receipt {
 class Client {
  public:
   struct Server {
+    Poller poller;
+    TimelineGuard timelines;
     ClockFacts facts;  // From its newest accepted reply.
-    uint64_t sent = 0;
+    HostTime heard_at{-kMaxTime};
     uint64_t accepted = 0;
     uint32_t breaks = 0;
     bool unsynced = false;  // Its newest reply said so.
@@ -45,13 +49,20 @@ class Client {
   std::optional<Request> poll(HostTime now);
   // When poll() will next have one.
   HostTime next_poll() const;
-  // `arrived` may be earlier than the last poll, as a kernel's stamp is. The nonce tells which server answered.
-  Receipt receive(std::span<const uint8_t> bytes, HostTime arrived);
+  // The reply came between the two times, which may be before the last poll. The nonce tells which server answered.
+  Receipt receive(std::span<const uint8_t> bytes, HostTime earliest, HostTime latest);
 
   // Signs requests from now on, and takes only replies that are signed.
   void set_session(const Session& session);
   void hint(ShardTime time, TickRate tick_rate, HostTime now);
-  // Starts a burst: for when the device wakes, or changes network.
+  // Starts again with so many new servers, from 1 to kMaxServers, and keeps the time.
+  void replace_servers(size_t count);
+  // For when the network has changed.
+  void start_burst();
+  // The true time may be this much earlier or later than the local clock has counted, as after a sleep. The bound
+  // covers that until the servers have been asked again.
+  void doubt_clock(Nanos earlier, Nanos later);
+  // Both: the device may have slept for any length of time.
   void resync();
 
   // The time to claim for an input. Empty until the client has a time, or has seen a server's.
@@ -59,47 +70,52 @@ class Client {
   void saw_server_time(ShardTime time);
 
   const SyncedClock& clock() const { return clock_; }
-  State state(HostTime now) const;
+  State state(HostTime now) const {
+    if (!clock_.has_time()) return State::unsynced;
+    return now <= synced_until_ && !clock_.in_doubt() && !clock_.was_read_backwards() ? State::synced : State::holdover;
+  }
   // The tick rate and the UTC offset, from a server that the vote agreed with.
   const ClockFacts& facts() const { return facts_; }
+  // The median round trip to the nearest server that has not been voted out; 0 if there is none.
+  Nanos rtt() const { return rtt_; }
+  bool servers_disagree() const { return servers_disagree_; }
   const Session& session() const { return session_; }
-  size_t server_count() const { return links_.size(); }
-  const Server& server(size_t index) const { return links_[index].server; }
+  size_t server_count() const { return servers_.size(); }
+  const Server& server(size_t index) const { return servers_[index]; }
   uint64_t count(Outcome outcome) const { return outcomes_[static_cast<size_t>(outcome)]; }
 
  private:
-  // Enough for a burst whose every reply takes the longest round trip.
-  static constexpr size_t kSlots = 20;
+  PollIntervals intervals() const;
+  bool overdue(HostTime now) const;
+  void watch_local_clock(HostTime now);
+  bool clock_stands_still(HostTime now);
+  bool server_time_is_beyond_bound(HostTime now);
 
-  struct Link {
-    Server server;
-    // Request number n is in slot n % kSlots. Its nonce is derived from n, and names the server and the slot.
-    std::array<HostTime, kSlots> sent_at;
-    uint32_t answered = 0;     // A bit for each slot.
-    uint64_t first_valid = 0;  // Earlier requests were timed on a clock that has since gone back.
-    HostTime due{-kMaxTime};
-    uint8_t burst_left = 0;
-    uint8_t unanswered = 0;
-  };
-
-  uint64_t nonce_of(size_t server, uint64_t number) const;
-  void schedule(size_t server);
-  Outcome judge(std::span<const uint8_t> bytes, HostTime arrived, Receipt& receipt);
+  Outcome judge(std::span<const uint8_t> bytes, HostTime earliest, HostTime latest, Receipt& receipt);
   Outcome take(const native::Reply& reply, const Receipt& receipt);
-  void adopt_facts();
+  void ask_again(size_t server, HostTime now);
+  void summarise_vote();
 
   SyncedClock clock_;
-  InputStamper stamper_;
   ClockFacts facts_;
-  std::vector<Link> links_;
-  Nanos burst_interval_;
-  Nanos interval_;
-  Nanos resolution_;
-  SipKey seed_;
+  HostTime synced_until_{-kMaxTime};
+  Nanos rtt_ = 0;
+  bool servers_disagree_ = false;
+
+  ClientOptions options_;
+  std::vector<Server> servers_;
+  InputStamper stamper_;
+  uint32_t steps_seen_ = 0;
   Session session_;
   Session previous_session_;  // For the replies that were on their way when it was replaced.
-  HostTime last_poll_{-kMaxTime};
   std::array<uint64_t, kOutcomeNames.size()> outcomes_{};
+
+  HostTime last_poll_{-kMaxTime};
+  HostTime stall_end_{-kMaxTime};  // The last poll that was overdue.
+  int64_t polls_at_one_time_ = 0;
+  int64_t most_polls_at_one_time_;
+  bool clock_stopped_ = false;
+  bool server_time_was_beyond_ = false;
 };
 
 }  // namespace shardclock::sync

@@ -30,6 +30,10 @@ struct Estimate {
 
   // For two estimates at the same local time.
   constexpr bool overlaps(const Estimate& other) const { return earliest <= other.latest && other.earliest <= latest; }
+  constexpr void intersect(const Estimate& other) {
+    earliest = std::max(earliest, other.earliest);
+    latest = std::min(latest, other.latest);
+  }
 };
 
 inline constexpr double kRateUnit = 0x1p-32;

@@ -1,6 +1,7 @@
 // One request and its reply, and the reasons for which a reply is turned away.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 
@@ -11,8 +12,11 @@ namespace shardclock::sync {
 // Every time lies within this of zero, about 73 years, so that sums and differences of them fit in 64 bits.
 inline constexpr int64_t kMaxTime = int64_t{1} << 61;
 inline constexpr Nanos kMaxRoundTrip = 10 * kSecond;
+// A game that goes longer than this between frames has stalled.
+inline constexpr Nanos kLongestFrame = 250 * kMillisecond;
 
 constexpr bool in_range(int64_t time) { return time >= -kMaxTime && time <= kMaxTime; }
+constexpr HostTime clamped(HostTime time) { return HostTime(std::clamp(time.ns, -kMaxTime, kMaxTime)); }
 
 struct Exchange {
   HostTime t1;             // The request left.
@@ -21,6 +25,7 @@ struct Exchange {
   HostTime t4;             // It arrived.
   Nanos server_error = 0;  // The authority's time is within this of t2 and t3.
   uint64_t timeline = 0;
+  Nanos arrival_window = 0;  // The reply may have arrived up to this long before t4.
 
   constexpr Nanos rtt() const { return (t4 - t1) - (t3 - t2); }
   // Shard time less local time, if the two delays were equal: ((t2 - t1) + (t3 - t4)) / 2, without the large sum.

@@ -28,7 +28,7 @@ class InputStamper {
 
   // Takes each local time that the game gives.
   void note_call(HostTime now) {
-    if (last_call_ && now - *last_call_ > (last_seen_ ? kLongestFrame : longest_idle_)) {
+    if (last_call_ && now - *last_call_ > (last_seen_ ? kLongestTrustedGap : longest_idle_)) {
       unconfirmed_ = std::min(unconfirmed_ + (now - *last_call_), kMaxTime);
       gap_end_ = now;
     }
@@ -53,9 +53,11 @@ class InputStamper {
     return stamp_;
   }
 
+  std::optional<ShardTime> last_seen() const { return last_seen_; }
+
  private:
   // Snapshots confirm a longer gap at once, so doubting one costs nothing.
-  static constexpr Nanos kLongestFrame = 100 * kMillisecond;
+  static constexpr Nanos kLongestTrustedGap = 100 * kMillisecond;
 
   Nanos longest_idle_;
   std::optional<ShardTime> stamp_;

@@ -3,116 +3,172 @@
 namespace shardclock::sync {
 namespace {
 
-// A correction that contradicts the old bound is a step when it is larger than these. Going back hurts a game more
-// than a few seconds at half speed do.
-constexpr Nanos kMostSlewedForward = 100 * kMillisecond, kMostSlewedBack = 3 * kSecond;
+// A larger correction is a step: its slew would take over nine seconds.
+constexpr Nanos kMostSlewed = 3 * kSecond;
+// So is one forward that contradicts the old bound by this. Going back hurts a game more than a slew does.
+constexpr Nanos kMostSlewedForward = 100 * kMillisecond;
+// A new root carries on from its own reading of the timeline, which may be a little off. This slews in 1.5 s.
+constexpr Nanos kMostSlewedForNewRoot = 500 * kMillisecond;
 // How long the first server to answer waits for a majority to check it.
 constexpr Nanos kQuorumWait = kSecond;
 
 }  // namespace
 
 SyncedClock::SyncedClock(size_t servers, const TrackerOptions& options, Nanos patience)
-    : ballots_(servers), patience_(patience) {
-  TrackerOptions each = options;
-  each.history = std::min(options.history, 2 * options.history / servers);  // Several servers make up for each other.
-  trackers_.reserve(servers);
-  for (size_t server = 0; server < servers; ++server) trackers_.emplace_back(each);
-}
+    : options_(options), patience_(patience), sources_(servers, options, patience) {}
 
 Update SyncedClock::add(size_t server, const Exchange& exchange, uint32_t term) {
-  const Update update = trackers_[server].add(exchange);
+  const Update update = sources_.add(server, exchange, corrected_);
   if (update.outcome != Outcome::accepted) return update;
-  now_ = std::max(now_, exchange.t4);
+  now_ = std::max(latest_local(), exchange.t4);
   if (!first_exchange_) first_exchange_ = now_;
-  if (update.continuity > Continuity::first) last_break_ = exchange.t4;
   if (update.continuity == Continuity::new_timeline) term_ = term;
-  if (term > term_ && source_ == Source::servers) last_election_ = now_;
+  if (term > term_ && origin_ == Origin::servers) last_election_ = now_;
   term_ = std::max(term_, term);
+
+  if (const std::optional<double> pace = sources_.new_pace(server, update, corrected_.pace())) {
+    keep_what_was_shown();
+    corrected_.set_pace(*pace, now_);
+    sources_.restart();
+    sources_.add(server, exchange, corrected_);
+  }
   hold_vote();
   return update;
 }
 
 void SyncedClock::hint(ShardTime time, HostTime now) {
-  if (has_time() || !in_range(time.ns)) return;
-  agreed_ = {.local = now, .time = time, .earliest = time, .latest = time + kMaxRoundTrip, .spread = kDefaultDrift};
-  drift_ = 0;
-  slew_ = {};
-  source_ = Source::hint;
+  if (origin_ != Origin::none || !in_range(time.ns)) return;
+  agreed_ = {.local = corrected_.at(now),
+             .time = time,
+             .earliest = time,
+             .latest = time + kMaxRoundTrip,
+             .spread = kDefaultDrift};
+  origin_ = Origin::hint;
 }
 
-void SyncedClock::advance(HostTime now) {
+bool SyncedClock::advance(HostTime now) {
   now_ = std::max(now_, now);
-  if (first_exchange_ && source_ != Source::servers) hold_vote();
+  return needs_quorum_ && first_exchange_ && hold_vote();
+}
+
+void SyncedClock::doubt(Nanos earlier, Nanos later) {
+  read_backwards_.store(false);
+  if (!has_time()) return;
+  if (!doubt_) {
+    sources_.suspend();
+    await_quorum();
+  }
+  const auto sum = [](Nanos a, Nanos b) {
+    return std::min(a + std::clamp<Nanos>(b, 0, Margin::kUnlimited), Margin::kUnlimited);
+  };
+  const Margin before = doubt_.value_or(Margin{});
+  doubt_ = {sum(before.earlier, earlier), sum(before.later, later)};
 }
 
 void SyncedClock::lose_time(HostTime now) {
-  if (source_ == Source::servers) agreed_.time = time(now_);  // Kept for the size of the step.
-  source_ = source_ == Source::servers || source_ == Source::lost ? Source::lost : Source::none;
-  for (Tracker& tracker : trackers_) tracker.forget();
-  std::fill(ballots_.begin(), ballots_.end(), Ballot{});
+  if (has_time()) {
+    agreed_.time = time_at(latest_local());  // Kept for the size of the step.
+    origin_ = hinted() ? Origin::lost_hint : Origin::lost_servers;
+  }
+  sources_.forget();
+  forget_what_was_shown();
+  await_quorum();
   now_ = now;
-  last_break_ = last_election_ = HostTime(-kMaxTime);
-  first_exchange_.reset();
+  last_election_ = HostTime(-kMaxTime);
   disputed_ = false;
 }
 
+void SyncedClock::replace_servers(size_t servers) {
+  sources_ = Sources(servers, options_, patience_);
+  await_quorum();
+  disputed_ = false;
+}
+
+Estimate SyncedClock::bound_at(HostTime local) const {
+  const HostTime now = corrected_.at(clamped(local));
+  Estimate bound = agreed_.at(now);
+  margin_.after(now - voted_at_).widen(bound);
+  if (doubt_) doubt_->widen(bound);
+  return bound;
+}
+
 Shown SyncedClock::read(HostTime now) const {
+  now = clamped(now);
   const ShardTime shown = time(now);
-  const Estimate bound = agreed_.at(now);
+  Estimate bound = bound_at(now);
+  // If the local clock went back, it has not counted what has passed since.
+  if (was_read_backwards() || now < now_ - kLeastBackwardBreak - options_.resolution) {
+    bound.latest += Margin::kUnlimited;
+  } else if (now < last_read() - options_.resolution) {
+    bound.latest += 2 * kLeastBackwardBreak;
+  }
   return {shown, std::min(shown, bound.earliest), std::max(shown, bound.latest)};
 }
 
-bool SyncedClock::stale(size_t server, HostTime now) const {
-  const std::optional<Estimate>& estimate = trackers_[server].estimate();
-  return !estimate || now > estimate->local + patience_;
+void SyncedClock::keep_what_was_shown() {
+  if (last_read().ns != kNeverRead) floor_ = time(last_read());
 }
 
-void SyncedClock::hold_vote() {
-  for (size_t server = 0; server < trackers_.size(); ++server) {
-    const std::optional<Estimate>& estimate = trackers_[server].estimate();
-    // A silent server keeps its vote, so that a false one cannot win by outlasting it; but not across a break, which
-    // may have been in the local clock.
-    const bool is_stale = stale(server, now_), outdated = is_stale && estimate && estimate->local < last_break_;
-    ballots_[server] = {outdated ? std::nullopt : estimate, trackers_[server].timeline(), is_stale};
-  }
-  if (awaiting_quorum()) return;
-  const std::optional<Agreement> agreement = vote(ballots_, now_);
+void SyncedClock::forget_what_was_shown() {
+  floor_ = ShardTime(INT64_MIN);
+  last_read_.store(kNeverRead);
+}
+
+void SyncedClock::await_quorum() {
+  needs_quorum_ = true;
+  first_exchange_.reset();
+}
+
+bool SyncedClock::hold_vote() {
+  now_ = latest_local();
+  const bool waited = !first_exchange_ || now_ - *first_exchange_ >= kQuorumWait;
+  if (needs_quorum_ && !waited && !sources_.have_quorum()) return false;
+  needs_quorum_ = false;
+
+  const HostTime now = corrected_.at(now_);
+  std::optional<Agreement> own;
+  if (origin_ == Origin::servers) own = {agreed_.at(now), timeline_};
+  if (own && doubt_) doubt_->widen(own->estimate);
+  const std::optional<Agreement> agreement = sources_.hold_vote(now, own);
   disputed_ = !agreement;
   if (agreement) adopt(*agreement);
-}
-
-bool SyncedClock::awaiting_quorum() const {
-  if (source_ == Source::servers || now_ - *first_exchange_ >= kQuorumWait) return false;
-  const auto heard =
-      std::count_if(ballots_.begin(), ballots_.end(), [](const Ballot& one) { return one.estimate.has_value(); });
-  return 2 * static_cast<size_t>(heard) <= ballots_.size();
+  if (origin_ == Origin::servers) {
+    margin_ = sources_.margin_for({agreed_.at(now), timeline_}, disputed_, corrected_.pace());
+    voted_at_ = now;
+  }
+  return true;
 }
 
 void SyncedClock::adopt(const Agreement& agreement) {
-  const Nanos correction = agreement.estimate.time - (has_time() ? time(now_) : agreed_.time);
+  const Nanos correction = agreement.estimate.time - (has_time() ? std::max(time_at(now_), floor_) : agreed_.time);
   const StepCause cause = step_cause(agreement, correction);
-  if (cause != StepCause::none) steps_ = {steps_.count + 1, cause, correction};
-  if (source_ == Source::servers && cause == StepCause::none) {
-    slew_ = Slew(static_cast<double>(-correction), slew_.speed_after(static_cast<double>(agreed_.elapsed_until(now_))));
-  } else {
+  if (cause != StepCause::none) {
+    steps_ = {steps_.count + 1, cause, correction};
+    forget_what_was_shown();
+  }
+  // Nobody can miss a time that nobody has read.
+  if (last_read().ns == kNeverRead) {
     slew_ = {};
+  } else {
+    keep_what_was_shown();
+    const auto slewed_for = static_cast<double>(agreed_.elapsed_until(agreement.estimate.local));
+    slew_ = Slew(static_cast<double>(-correction), slew_.speed_after(slewed_for));
   }
   agreed_ = agreement.estimate;
   drift_ = to_fraction(agreed_.rate);
   timeline_ = agreement.timeline;
-  source_ = Source::servers;
+  origin_ = Origin::servers;
+  doubt_.reset();
 }
 
 StepCause SyncedClock::step_cause(const Agreement& agreement, Nanos correction) const {
-  if (source_ == Source::none) return StepCause::none;
-  if (source_ == Source::hint) return StepCause::hint_replaced;
+  if (origin_ == Origin::none) return StepCause::none;
+  if (origin_ == Origin::hint || origin_ == Origin::lost_hint) return StepCause::hint_replaced;
   if (agreement.timeline != timeline_) return StepCause::new_timeline;
-  // Only a server that admits to a huge error can leave this much to correct inside its bound.
-  if (source_ == Source::lost || std::abs(correction) > kMaxRoundTrip) return StepCause::clock_break;
-  if (agreed_.at(now_).overlaps(agreement.estimate)) return StepCause::none;
-  // A new root carries on from its own reading of the timeline, which may be a little off.
-  const Nanos most_forward = now_ - last_election_ < patience_ ? kMostSlewedBack : kMostSlewedForward;
-  return correction > most_forward || correction < -kMostSlewedBack ? StepCause::clock_break : StepCause::none;
+  if (origin_ == Origin::lost_servers || std::abs(correction) > kMostSlewed) return StepCause::clock_break;
+  if (agreed_.at(agreement.estimate.local).overlaps(agreement.estimate)) return StepCause::none;
+  const Nanos most = now_ - last_election_ < patience_ ? kMostSlewedForNewRoot : kMostSlewedForward;
+  return correction > most ? StepCause::clock_break : StepCause::none;
 }
 
 }  // namespace shardclock::sync

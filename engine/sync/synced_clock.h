@@ -1,12 +1,14 @@
-// The clock that a player sees: a tracker for each server, their vote, and the slew that hides corrections.
+// The clock that a player sees: the servers' agreement, and the slew that hides corrections.
 // It knows nothing of packets, so the client and `replay` show the same time for the same exchanges.
+//
+// Its time goes back only in a counted step. For that it remembers the latest local time at which it was read: an
+// earlier one reads the same, and no correction begins before it.
 #pragma once
 
-#include <vector>
+#include <atomic>
 
 #include "engine/sync/slew.h"
-#include "engine/sync/tracker.h"
-#include "engine/sync/vote.h"
+#include "engine/sync/sources.h"
 
 namespace shardclock::sync {
 
@@ -31,62 +33,107 @@ struct Shown {
 
 class SyncedClock {
  public:
+  // A local time that is earlier than another by less than this may be a good clock's, read by another thread or at the
+  // start of the frame.
+  static constexpr Nanos kLeastBackwardBreak = 100 * kMillisecond;
+
   // A server that has been silent for `patience` is stale.
   SyncedClock(size_t servers, const TrackerOptions& options, Nanos patience);
 
   // `term` is that of the server's root.
   Update add(size_t server, const Exchange& exchange, uint32_t term = 0);
-  // A time that the server stamped a moment ago. Ignored once there is a real one.
+  // A time that the server stamped a moment ago. Ignored once there has been a time.
   void hint(ShardTime time, HostTime now);
-  // The clock may have been read up to `now`, so no slew starts before it.
-  void advance(HostTime now);
+  // Ends a wait for a quorum, when that is due. True if it held a vote.
+  bool advance(HostTime now);
+  // The true time may be this much earlier or later than the local clock has counted. The bound is that much wider
+  // until the servers agree again, and exchanges from before now must not be added.
+  void doubt(Nanos earlier, Nanos later);
   // The local clock has gone back: there is no time until the next exchange.
   void lose_time(HostTime now);
+  // Starts again with new servers, and keeps the time. It allocates.
+  void replace_servers(size_t servers);
 
-  bool has_time() const { return source_ >= Source::hint; }
-  // These two need has_time().
-  ShardTime time(HostTime now) const {
-    const Nanos elapsed = agreed_.elapsed_until(now);
+  bool has_time() const { return origin_ >= Origin::hint; }
+  // These four need has_time(). Any number of threads may call them at once.
+  ShardTime time(HostTime now) const { return std::max(time_at(note_read(clamped(now))), floor_); }
+  Shown read(HostTime now) const;
+  // For any local time, past or future. These promise no order, and do not count as reading the clock.
+  ShardTime time_at(HostTime local) const {
+    const Nanos elapsed = agreed_.elapsed_until(corrected_.at(clamped(local)));
     const auto length = static_cast<double>(elapsed);
     // One rounding for both terms, or the sum could fall by a nanosecond.
     return agreed_.time + elapsed + static_cast<Nanos>(length * drift_ + slew_.gap_after(length));
   }
-  Shown read(HostTime now) const;
+  Estimate bound_at(HostTime local) const;
 
-  bool hinted() const { return source_ == Source::hint; }
+  // The latest local time that it has been given.
+  HostTime latest_local() const { return std::max(now_, last_read()); }
+  // It has been read at a local time well before an earlier reading's, and doubt() has not been called since.
+  bool was_read_backwards() const { return read_backwards_.load(std::memory_order_relaxed); }
+  bool in_doubt() const { return doubt_.has_value(); }
+  bool hinted() const { return origin_ == Origin::hint; }
   // The servers have no majority, and the clock runs on from their last agreement.
   bool disputed() const { return disputed_; }
-  bool stale(size_t server, HostTime now) const;
+  // The local clock's pace is beyond max_drift, and is being corrected.
+  bool bad_rate() const { return corrected_.pace() != 1; }
+  // What shard time gains in a unit of local time.
+  double drift() const { return bad_rate() ? corrected_.pace() * (1 + drift_) - 1 : drift_; }
+  const CorrectedClock& corrected() const { return corrected_; }
   uint64_t timeline() const { return timeline_; }
+  // The last agreement, on the corrected clock.
   const Estimate& estimate() const { return agreed_; }
   const Steps& steps() const { return steps_; }
-  const Tracker& tracker(size_t server) const { return trackers_[server]; }
-  const Ballot& ballot(size_t server) const { return ballots_[server]; }
+  const Tracker& tracker(size_t server) const { return sources_.tracker(server); }
+  const Ballot& ballot(size_t server) const { return sources_.ballot(server); }
 
  private:
-  enum class Source : uint8_t { none, lost, hint, servers };
+  // Where the time comes from, or came from until it was lost.
+  enum class Origin : uint8_t { none, lost_hint, lost_servers, hint, servers };
+  static constexpr int64_t kNeverRead = -kMaxTime - 1;
 
-  void hold_vote();
-  bool awaiting_quorum() const;
+  // Returns the local time to show.
+  HostTime note_read(HostTime now) const {
+    int64_t last = last_read_.load(std::memory_order_relaxed);
+    while (now.ns > last) {
+      if (last_read_.compare_exchange_weak(last, now.ns, std::memory_order_relaxed)) return now;
+    }
+    if (last - now.ns > kLeastBackwardBreak + options_.resolution) read_backwards_.store(true);
+    return HostTime(last);
+  }
+  HostTime last_read() const { return HostTime(last_read_.load(std::memory_order_relaxed)); }
+  void keep_what_was_shown();
+  void forget_what_was_shown();
+
+  void await_quorum();
+  bool hold_vote();
   void adopt(const Agreement& agreement);
   StepCause step_cause(const Agreement& agreement, Nanos correction) const;
 
+  CorrectedClock corrected_;
   Estimate agreed_;
   double drift_ = 0;
   Slew slew_;
-  Source source_ = Source::none;
+  ShardTime floor_{INT64_MIN};  // Shown before the last correction.
+  mutable std::atomic<int64_t> last_read_{kNeverRead};
+  mutable std::atomic<bool> read_backwards_{false};
+
+  Margin margin_;  // For what the servers have not settled, as of `voted_at_`.
+  HostTime voted_at_;
+  std::optional<Margin> doubt_;
+  Origin origin_ = Origin::none;
   bool disputed_ = false;
   uint64_t timeline_ = 0;
   uint32_t term_ = 0;
   Steps steps_;
 
-  std::vector<Tracker> trackers_;
-  std::vector<Ballot> ballots_;
+  TrackerOptions options_;
   Nanos patience_;
+  Sources sources_;
   HostTime now_{-kMaxTime};
-  HostTime last_break_{-kMaxTime};
   HostTime last_election_{-kMaxTime};
-  std::optional<HostTime> first_exchange_;
+  bool needs_quorum_ = true;
+  std::optional<HostTime> first_exchange_;  // Since a quorum has been needed.
 };
 
 }  // namespace shardclock::sync

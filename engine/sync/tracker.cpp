@@ -1,13 +1,9 @@
 #include "engine/sync/tracker.h"
 
-#include <cmath>
-
 namespace shardclock::sync {
 namespace {
 
 constexpr Nanos kMaxServerError = Nanos{1} << 48;
-// Added to the fastest slew, this still leaves the clock going forward.
-constexpr double kMostPace = 0.45;
 
 // Against a clock that is slow by d, the other is fast by d / (1 - d), a little more.
 Rate spread_for(Rate max_drift) {
@@ -23,9 +19,10 @@ Tracker::Tracker(const TrackerOptions& options)
       resolution_(options.resolution) {}
 
 Outcome Tracker::check(const Exchange& exchange) const {
-  const auto& [t1, t2, t3, t4, server_error, timeline] = exchange;
+  const auto& [t1, t2, t3, t4, server_error, timeline, arrival_window] = exchange;
   if (!in_range(t1.ns) || !in_range(t2.ns) || !in_range(t3.ns) || !in_range(t4.ns)) return Outcome::impossible;
   if (t4 < t1 || t3 < t2 || server_error < 0 || server_error > kMaxServerError) return Outcome::impossible;
+  if (arrival_window < 0 || arrival_window > t4 - t1) return Outcome::impossible;
   if (exchange.rtt() < -(resolution_ + spread_.gain_rounded_up(t4 - t1))) return Outcome::impossible;
   if (t4 - t1 > kMaxRoundTrip) return Outcome::too_late;
   if (!estimate_) return Outcome::accepted;
@@ -35,77 +32,84 @@ Outcome Tracker::check(const Exchange& exchange) const {
   return overtaken ? Outcome::reordered : Outcome::accepted;
 }
 
-Estimate Tracker::limits_of(const Exchange& exchange, Rate spread) const {
+Estimate Tracker::limits_of(const Exchange& exchange) const {
   const Nanos waited = exchange.t4 - exchange.t1, slack = exchange.server_error + resolution_;
   return {.local = exchange.t4,
           .earliest = exchange.t3 - slack,
-          .latest = exchange.t2 + waited + spread.gain_rounded_up(waited) + slack,
-          .spread = spread};
+          .latest = exchange.t2 + waited + spread_.gain_rounded_up(waited) + slack,
+          .spread = spread_};
 }
 
-Update Tracker::add(const Exchange& exchange) {
+Update Tracker::add(const Exchange& exchange, const Exchange& uncorrected) {
   Update update{check(exchange)};
   if (update.outcome != Outcome::accepted) return update;
   update.continuity = narrow_bound(exchange);
-  if (update.continuity != Continuity::continued) start_from(exchange);
+  if (update.continuity != Continuity::continued) {
+    filter_->forget();
+    rtts_.clear();
+    timeline_ = exchange.timeline;
+  }
+  pace_.add(uncorrected, resolution_, update.continuity == Continuity::clock_break);
 
-  // Under a bad rate the old limits are worthless, though they are kept to show that it lasts.
-  Estimate next =
-      bad_rate_ ? limits_of(exchange, std::max(spread_, to_rate(std::min(0.5, 2 * std::abs(last_pace_))))) : bound_;
-  const Guess guess = filter_->add(exchange);
+  const Guess guess = exchange.arrival_window <= kLongestFrame ? filter(exchange) : guess_after_stall(exchange);
+  Estimate next = bound_;
   next.time = std::clamp(ShardTime(exchange.t4.ns + guess.offset), next.earliest, next.latest);
-  next.rate = to_rate(bad_rate_ ? std::clamp(last_pace_, -kMostPace, kMostPace) : guess.drift);
-  if (update.continuity == Continuity::clock_break && estimate_)
+  next.rate = to_rate(guess.drift);
+  if (update.continuity == Continuity::clock_break && estimate_) {
     update.jump = next.time - estimate_->at(exchange.t4).time;
+  }
   estimate_ = next;
   newest_request_ = exchange.t1;
   newest_arrival_ = exchange.t2;
-  rtts_.push(std::max<Nanos>(0, exchange.rtt()));
   return update;
 }
 
 Continuity Tracker::narrow_bound(const Exchange& exchange) {
   const Estimate before = bound_.at(exchange.t4);
-  bound_ = limits_of(exchange, spread_);
+  bound_ = limits_of(exchange);
   if (!estimate_) return Continuity::first;
   if (exchange.timeline != timeline_) {
     forget();
     return Continuity::new_timeline;
   }
-  if (!before.overlaps(bound_)) {
-    note_break(exchange);
-    return Continuity::clock_break;
-  }
-  bound_.earliest = std::max(bound_.earliest, before.earliest);
-  bound_.latest = std::min(bound_.latest, before.latest);
-  bad_rate_ = bad_rate_ && (exchange.t4 - started_) / 3 < last_stretch_ + 3 * kSecond;
+  if (!before.overlaps(bound_)) return Continuity::clock_break;
+  bound_.intersect(before);
   return Continuity::continued;
 }
 
-void Tracker::note_break(const Exchange& exchange) {
-  const double gained = static_cast<double>(exchange.offset()) - static_cast<double>(starting_offset_);
-  last_stretch_ = std::max<Nanos>(1, exchange.t4 - started_);
-  const double pace = gained / static_cast<double>(last_stretch_);
-  // One jump, such as a suspend, has a pace too, but not that of the break before it.
-  bad_rate_ = std::abs(pace - last_pace_) < std::abs(last_pace_) * (bad_rate_ ? 0.75 : 0.25) && std::abs(pace) < 2;
-  last_pace_ = pace;
+// A reply that came within a frame is taken to have waited for half of a usual one. Half of a long frame could make it
+// seem quicker than the link allows, and the filter trusts the quickest replies most.
+Guess Tracker::filter(Exchange exchange) {
+  if (exchange.arrival_window > 0) {
+    arrival_windows_.push(exchange.arrival_window);
+    const Nanos window = std::min(exchange.arrival_window, median_of(Recent(arrival_windows_)));
+    exchange.t4 = exchange.t4 - std::clamp<Nanos>(exchange.rtt(), 0, window) / 2;
+  }
+  rtts_.push(std::max<Nanos>(0, exchange.rtt()));
+  return filter_->add(exchange);
 }
 
-void Tracker::start_from(const Exchange& exchange) {
-  filter_->forget();
+// A reply that waited through a stall says nothing of the way back. Its request still tells the time to within one
+// trip, which serves until the filter has something better.
+Guess Tracker::guess_after_stall(const Exchange& exchange) const {
+  if (estimate_ && !rtts_.empty()) {
+    return {estimate_->at(exchange.t4).time.ns - exchange.t4.ns, to_fraction(estimate_->rate)};
+  }
+  return {exchange.t2.ns - exchange.t1.ns - std::max<Nanos>(0, exchange.rtt() - exchange.arrival_window) / 2};
+}
+
+void Tracker::restart() {
+  estimate_.reset();
   rtts_.clear();
-  timeline_ = exchange.timeline;
-  started_ = exchange.t4;
-  starting_offset_ = exchange.offset();
 }
 
 void Tracker::forget() {
-  estimate_.reset();
-  rtts_.clear();
-  last_pace_ = 0;
-  bad_rate_ = false;
+  restart();
+  pace_ = {};
 }
 
 Nanos Tracker::median_rtt() const { return rtts_.empty() ? 0 : median_of(Recent(rtts_)); }
+
+PaceRange Tracker::allowed_paces() const { return {1 - to_fraction(spread_), 1 + to_fraction(spread_)}; }
 
 }  // namespace shardclock::sync

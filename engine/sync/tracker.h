@@ -8,6 +8,7 @@
 
 #include "engine/sync/estimate.h"
 #include "engine/sync/filter.h"
+#include "engine/sync/pace.h"
 #include "engine/sync/recent.h"
 
 namespace shardclock::sync {
@@ -35,25 +36,32 @@ class Tracker {
   explicit Tracker(const TrackerOptions& options = {});
 
   // Takes any values. A rejected exchange changes nothing. It allocates nothing.
-  Update add(const Exchange& exchange);
+  Update add(const Exchange& exchange) { return add(exchange, exchange); }
+  // For a caller that corrects its clock's pace, which is then judged from the exchange as it was measured.
+  Update add(const Exchange& exchange, const Exchange& uncorrected);
   // The outcome that add() would give.
   Outcome check(const Exchange& exchange) const;
+  // The bound that an accepted exchange gives by itself.
+  Estimate limits_of(const Exchange& exchange) const;
   void forget();
+  // Forgets all but the pace.
+  void restart();
 
   // As of the newest exchange, and never slewed: `estimate()->at(now)` reads it. Empty before the first.
   const std::optional<Estimate>& estimate() const { return estimate_; }
   uint64_t timeline() const { return timeline_; }
   // Of the last 9 exchanges; 0 before the first.
   Nanos median_rtt() const;
-  // The clock keeps breaking at one pace, so its rate is beyond max_drift. The estimate then follows that pace, and
-  // its bound spreads faster.
-  bool bad_rate() const { return bad_rate_; }
+  // The clock keeps breaking at one pace, which is beyond max_drift.
+  bool bad_rate() const { return pace_.confirmed() && !pace_.overall().overlaps(allowed_paces()); }
+  const PaceDetector& pace() const { return pace_; }
+  // Those within max_drift.
+  PaceRange allowed_paces() const;
 
  private:
-  Estimate limits_of(const Exchange& exchange, Rate spread) const;
   Continuity narrow_bound(const Exchange& exchange);
-  void note_break(const Exchange& exchange);
-  void start_from(const Exchange& exchange);
+  Guess filter(Exchange exchange);
+  Guess guess_after_stall(const Exchange& exchange) const;
 
   std::unique_ptr<Filter> filter_;
   Rate spread_;
@@ -63,14 +71,9 @@ class Tracker {
   uint64_t timeline_ = 0;
   HostTime newest_request_;
   ShardTime newest_arrival_;
-  Recent<Nanos, 9> rtts_;
-
-  // The first exchange since the last break, and the stretch between the two breaks before it.
-  HostTime started_;
-  Nanos starting_offset_ = 0;
-  Nanos last_stretch_ = 0;
-  double last_pace_ = 0;
-  bool bad_rate_ = false;
+  Recent<Nanos, 9> rtts_;  // Of the exchanges that the filter has had.
+  Recent<Nanos, 5> arrival_windows_;
+  PaceDetector pace_;
 };
 
 }  // namespace shardclock::sync

@@ -59,7 +59,7 @@ std::optional<sync::Receipt> UdpClient::receive_next() {
   }
   // The kernel's stamp leaves out the wait for the next frame.
   const HostTime arrived = datagram->arrived ? stamps_.latest(*datagram->arrived) : now;
-  const sync::Receipt receipt = client_.receive({buffer.data(), datagram->size}, arrived);
+  const sync::Receipt receipt = client_.receive({buffer.data(), datagram->size}, arrived, arrived);
   if (receipt.outcome == sync::Outcome::accepted) routes_[receipt.server].unanswered = 0;
   return receipt;
 }

@@ -34,17 +34,24 @@ class Game {
   }
 
   void act() {
-    const auto action = input_.ConsumeIntegralInRange(0, 15);
+    const auto action = input_.ConsumeIntegralInRange(0, 19);
     if (action == 0) {
       now_ = any_magnitude(input_) % kRange;
-      last_.shard_ns = SHARDCLOCK_NO_TIME;  // The local clock may have gone back.
     } else if (action == 1) {
       shardclock_client_hint(client_.get(), any_magnitude(input_), 60, 1, now_);
     } else if (action == 2) {
       deliver(input_.ConsumeBytes<uint8_t>(input_.ConsumeIntegral<uint8_t>()));
     } else if (action == 3) {
       offset_ = any_magnitude(input_) % kRange;
-    } else if (action < 9) {
+    } else if (action == 4) {
+      shardclock_client_resync(client_.get());
+    } else if (action == 5) {
+      REQUIRE(shardclock_client_replace_servers(client_.get(), input_.ConsumeIntegralInRange<uint32_t>(1, 3)) == 0);
+    } else if (action == 6) {
+      shardclock_client_saw_server_time(client_.get(), any_magnitude(input_));
+    } else if (action == 7) {
+      now_ = std::max(now_ - input_.ConsumeIntegral<uint8_t>() * kMillisecond, -kRange);
+    } else if (action < 13) {
       send();
     } else {
       answer();
@@ -59,6 +66,12 @@ class Game {
   };
 
   void wait(Nanos length) { now_ = std::min(now_ + length, kRange); }
+
+  // Mostly a little before it, as an arrival is.
+  int64_t near_now() {
+    const auto distance = input_.ConsumeIntegral<uint8_t>();
+    return distance == UINT8_MAX ? any_magnitude(input_) : now_ - (distance - 16) * kMillisecond / 4;
+  }
 
   void send() {
     wait(input_.ConsumeIntegral<uint8_t>() * 16 * kMillisecond);
@@ -88,7 +101,9 @@ class Game {
 
   shardclock_outcome deliver(const std::vector<uint8_t>& bytes) {
     const int64_t before = shardclock_client_time(client_.get(), now_);
-    const shardclock_outcome outcome = shardclock_client_receive(client_.get(), bytes.data(), bytes.size(), now_);
+    const int64_t latest = near_now(), earliest = input_.ConsumeBool() ? latest : near_now();
+    const shardclock_outcome outcome =
+        shardclock_client_receive_between(client_.get(), bytes.data(), bytes.size(), earliest, latest);
     REQUIRE(outcome < SHARDCLOCK_OUTCOME_COUNT &&
             shardclock_client_count(client_.get(), outcome) == ++counts_[outcome]);
     REQUIRE(outcome == SHARDCLOCK_ACCEPTED || shardclock_client_time(client_.get(), now_) == before);
@@ -104,14 +119,18 @@ class Game {
       REQUIRE(reading.earliest_ns <= reading.shard_ns && reading.shard_ns <= reading.latest_ns);
       REQUIRE(reading.tick_phase >= 0 && reading.tick_phase < 1);
       REQUIRE(reading.shard_ns >= last_.shard_ns || reading.steps != last_.steps);
+      last_ = reading;
     }
-    last_ = reading;
+    const int64_t stamp = shardclock_client_input_stamp(client_.get(), now_);
+    REQUIRE(stamp >= last_stamp_ || reading.step_cause == SHARDCLOCK_STEP_NEW_TIMELINE);
+    last_stamp_ = stamp;
   }
 
   FuzzedDataProvider& input_;
   std::unique_ptr<shardclock_client, decltype(&shardclock_client_destroy)> client_{nullptr, shardclock_client_destroy};
   Session session_;
   int64_t now_ = 1000 * kSecond;
+  int64_t last_stamp_ = SHARDCLOCK_NO_TIME;
   Nanos offset_ = kHour;
   std::vector<Sent> sent_;
   std::array<uint64_t, SHARDCLOCK_OUTCOME_COUNT> counts_{};

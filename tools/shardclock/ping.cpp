@@ -151,7 +151,8 @@ class Ping final : public Command {
     for (size_t index = 0; index < servers_.size(); ++index) {
       const sync::Client::Server& server = client().server(index);
       const sync::Ballot& ballot = client().clock().ballot(index);
-      fmt::print("{}: {} of {} answered", servers_[index], format_count(server.accepted), format_count(server.sent));
+      fmt::print("{}: {} of {} answered", servers_[index], format_count(server.accepted),
+                 format_count(server.poller.sent()));
       if (server.accepted > 0) {
         fmt::print(", median rtt {}, timeline {}, stratum {}",
                    format_duration(client().clock().tracker(index).median_rtt()),

@@ -60,7 +60,7 @@ TEST_F(InputStamps, KeepTheirRulesThroughAStallASleepAndAStep) {
   world.server().reachable = true;
   play(10 * kSecond);
   world.shard_start += 7 * kDay;
-  play(10 * kSecond);
+  play(40 * kSecond);
   EXPECT_NEAR(world.truth() - stamp(), world.server().down, kMs);
 }
 

@@ -75,7 +75,7 @@ TEST(Client, HasNoTimeFromWhenItsClockGoesBackUntilTheNextReply) {
 TEST(Client, SlewsABackwardCorrectionWithoutGoingBack) {
   for (const Nanos correction : {-150 * kMs, -2 * kSecond}) {
     World world;
-    world.run(20 * kSecond);
+    world.run_soundly(20 * kSecond);
     world.shard_start += correction;
     world.run_until_a_reply();
     world.run_soundly(8 * kSecond);
@@ -87,7 +87,7 @@ TEST(Client, SlewsABackwardCorrectionWithoutGoingBack) {
 TEST(Client, NeverGoesBackByANanosecondInASlew) {
   World world;
   world.local_rate = 1.00015;
-  world.run(60 * kSecond);
+  world.run_soundly(60 * kSecond);
   world.shard_start -= 2 * kSecond;
   world.run_until_a_reply();
   for (Nanos now = world.local(); now < world.local() + 7 * kSecond; now += 9973) {
@@ -134,7 +134,7 @@ TEST(Client, StepsToANewTimeline) {
 
 TEST(Client, DoesNotStepForANewTerm) {
   World world;
-  world.run(20 * kSecond);
+  world.run_soundly(20 * kSecond);
   world.server().facts.term = 2;
   world.shard_start += 400 * kMs;
   world.run_until_a_reply();

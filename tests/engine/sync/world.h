@@ -36,6 +36,9 @@ struct FakeServer {
   }
 };
 
+// What the game tells the client of a reply's arrival, when its next frame hands the reply over.
+enum class Stamping : uint8_t { true_arrival, frame_time, since_last_frame };
+
 class World {
  public:
   explicit World(shardclock_client_config config = {}, uint64_t seed = 1) : random_(seed) {
@@ -49,6 +52,8 @@ class World {
   double local_rate = 1;
   Nanos local_step = 1;  // The local clock is rounded down to this.
   Nanos frame = kSecond / 60;
+  Stamping stamping = Stamping::true_arrival;
+  std::function<void()> before_request;
   std::vector<Nanos> requests;  // When each was sent.
 
   shardclock_client* client() const { return client_.get(); }
@@ -73,9 +78,8 @@ class World {
   void run(Nanos length, const std::function<void()>& check = {}) {
     for (const Nanos end = elapsed_ + length; elapsed_ < end;) {
       send_due();
-      const Nanos next = std::min(end, elapsed_ + frame);
-      while (!replies_.empty() && replies_.begin()->first <= next) deliver_next();
-      idle(next - elapsed_);
+      wait(std::min(end - elapsed_, frame));
+      deliver();
       if (check) check();
       if (testing::Test::HasFatalFailure()) return;
     }
@@ -97,9 +101,49 @@ class World {
     });
   }
 
+  bool in_bound() const {
+    const shardclock_client_reading now = read();
+    return now.state == SHARDCLOCK_UNSYNCED || (now.earliest_ns <= truth() && truth() <= now.latest_ns);
+  }
+
+  // The time passes, and the local clock does not count it.
+  void sleep(Nanos length) { elapsed_ += length; }
+
   void run_until_a_reply() {
     const uint64_t accepted = shardclock_client_count(client(), SHARDCLOCK_ACCEPTED);
     for (int i = 0; i < 20'000 && shardclock_client_count(client(), SHARDCLOCK_ACCEPTED) == accepted; ++i) run(kMs);
+  }
+
+  // The three parts of a frame, for tests that take them in another order.
+  void send_due() {
+    Packet packet{};
+    for (int32_t index = 0; (index = shardclock_client_poll(client(), local(), packet.data())) >= 0;) {
+      requests.push_back(elapsed_);
+      if (before_request) before_request();
+      const FakeServer& to = servers.at(index);
+      const Nanos up = to.up + queue(to.jitter), down = to.down + queue(to.jitter);
+      if (to.reachable) replies_.emplace(elapsed_ + up + down, to.reply_to(packet, truth() + up, truth() + up));
+    }
+  }
+
+  void wait(Nanos length) {
+    const Nanos end = elapsed_ + length, began = local();
+    for (; !replies_.empty() && replies_.begin()->first <= end; replies_.erase(replies_.begin())) {
+      idle(std::max<Nanos>(0, replies_.begin()->first - elapsed_));
+      arrived_.push_back({replies_.begin()->second, began, local()});
+    }
+    idle(end - elapsed_);
+  }
+
+  void deliver() {
+    for (const auto& [packet, frame_began, at] : std::exchange(arrived_, {})) {
+      if (stamping == Stamping::since_last_frame) {
+        shardclock_client_receive_between(client(), packet.data(), packet.size(), frame_began, local());
+      } else {
+        shardclock_client_receive(client(), packet.data(), packet.size(),
+                                  stamping == Stamping::frame_time ? local() : at);
+      }
+    }
   }
 
   // Time passes and the game does nothing.
@@ -124,6 +168,12 @@ class World {
   }
 
  private:
+  struct Arrived {
+    Packet packet;
+    Nanos frame_began;
+    Nanos at;
+  };
+
   static constexpr Nanos kLocalStart = 77 * kSecond;
 
   // Not std::exponential_distribution, whose numbers differ between standard libraries.
@@ -132,25 +182,10 @@ class World {
                               static_cast<double>(mean));
   }
 
-  void send_due() {
-    Packet packet{};
-    for (int32_t index = 0; (index = shardclock_client_poll(client(), local(), packet.data())) >= 0;) {
-      requests.push_back(elapsed_);
-      const FakeServer& to = servers.at(index);
-      const Nanos up = to.up + queue(to.jitter), down = to.down + queue(to.jitter);
-      if (to.reachable) replies_.emplace(elapsed_ + up + down, to.reply_to(packet, truth() + up, truth() + up));
-    }
-  }
-
-  void deliver_next() {
-    const auto reply = replies_.extract(replies_.begin());
-    idle(std::max<Nanos>(0, reply.key() - elapsed_));
-    receive(reply.mapped());
-  }
-
   std::unique_ptr<shardclock_client, void (*)(shardclock_client*)> client_{nullptr, shardclock_client_destroy};
   std::mt19937_64 random_;
   std::multimap<Nanos, Packet> replies_;
+  std::vector<Arrived> arrived_;
   Nanos elapsed_ = 0;
   double local_ = 0;
 };

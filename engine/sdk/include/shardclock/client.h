@@ -1,8 +1,9 @@
 /* The client: a state machine with no socket, thread or clock of its own. docs/client.md is its manual.
  *
- * `now_ns` is any monotonic local clock, in nanoseconds within ±2^61, and the same one in every call. Each frame, hand
- * over the replies, send what is due, then read the time. Only shardclock_client_create allocates. A client is for one
- * thread at a time, except that calls which take a const client may run together. */
+ * `now_ns` is any monotonic local clock, in nanoseconds within ±2^61, and the same one in every call; one that counts
+ * sleep is best. Each frame, hand over the replies, send what is due, then read the time. Only shardclock_client_create
+ * and shardclock_client_replace_servers allocate. A client is for one thread at a time, except that calls which take a
+ * const client may run together. */
 #ifndef SHARDCLOCK_CLIENT_H
 #define SHARDCLOCK_CLIENT_H
 
@@ -52,7 +53,7 @@ typedef enum shardclock_standing {
 
 typedef enum shardclock_client_flag {
   SHARDCLOCK_HINTED = 1,           /* The time is the login hint's. */
-  SHARDCLOCK_SERVERS_DISAGREE = 2, /* There is no majority. */
+  SHARDCLOCK_SERVERS_DISAGREE = 2, /* There is no majority, or one address answers from two timelines. */
   SHARDCLOCK_BAD_CLOCK_RATE = 4,   /* The local clock runs too fast or too slow for max_drift_ppm. */
   SHARDCLOCK_SESSION_EXPIRED = 8
 } shardclock_client_flag;
@@ -114,25 +115,35 @@ SHARDCLOCK_API int64_t shardclock_client_next_poll(const shardclock_client* clie
  * must not be earlier. */
 SHARDCLOCK_API shardclock_outcome shardclock_client_receive(shardclock_client* client, const uint8_t* bytes,
                                                             size_t size, int64_t arrived_ns);
+/* The same for a reply that is known only to have come between two local times, such as since the last frame. */
+SHARDCLOCK_API shardclock_outcome shardclock_client_receive_between(shardclock_client* client, const uint8_t* bytes,
+                                                                    size_t size, int64_t earliest_ns,
+                                                                    int64_t latest_ns);
 
-/* Shard time, or SHARDCLOCK_NO_TIME. */
+/* Shard time, or SHARDCLOCK_NO_TIME. It goes back only in a step: an earlier `now_ns` gives the same time again. */
 SHARDCLOCK_API int64_t shardclock_client_time(const shardclock_client* client, int64_t now_ns);
 SHARDCLOCK_API shardclock_state shardclock_client_read(const shardclock_client* client, int64_t now_ns,
                                                        shardclock_client_reading* reading);
+/* The shard time of a past or future local time, as the client now sees it, or SHARDCLOCK_NO_TIME. */
+SHARDCLOCK_API int64_t shardclock_client_time_at(const shardclock_client* client, int64_t local_ns);
 /* Returns 0, or -1 if there is no such server. */
 SHARDCLOCK_API int32_t shardclock_client_server(const shardclock_client* client, uint32_t server,
                                                 shardclock_server_status* status);
 /* How many replies have ended so. */
 SHARDCLOCK_API uint64_t shardclock_client_count(const shardclock_client* client, shardclock_outcome outcome);
 
-/* Gives a time at once, from a stamp in the game's login reply. Ignored if the client has a time already.
+/* Gives a time at once, from a stamp in the game's login reply. Ignored once the client has had a time.
  * The tick rate is `ticks` in `seconds`. Returns 0, or -1 if the time or the rate is out of range. */
 SHARDCLOCK_API int32_t shardclock_client_hint(shardclock_client* client, int64_t shard_ns, uint32_t ticks,
                                               uint32_t seconds, int64_t now_ns);
 /* Signs requests from now on, and takes only signed replies. `session` is the text that the login server minted; a
  * new one may replace it at any moment. Returns 0, or -1 and changes nothing if the text is no session. */
 SHARDCLOCK_API int32_t shardclock_client_set_session(shardclock_client* client, const char* session);
-/* Starts a burst of requests. Call it when the device wakes or changes network. */
+/* Starts again with so many other servers, and keeps the time: on the same timeline there is no step. Returns 0, or -1
+ * and errno, and then changes nothing. */
+SHARDCLOCK_API int32_t shardclock_client_replace_servers(shardclock_client* client, uint32_t servers);
+/* Call it when the device wakes or changes network. It starts a burst of requests. The local clock may have stood
+ * still, so until the first reply the state is holdover, and the bound has no upper limit. */
 SHARDCLOCK_API void shardclock_client_resync(shardclock_client* client);
 
 /* The time to claim for an input made at `local_ns`: the latest time that the true time is known to have passed. It is

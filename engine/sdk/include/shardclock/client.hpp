@@ -41,6 +41,10 @@ class client_base {
     return to_shard_time(shardclock_client_time(handle_, to_ns(now)));
   }
 
+  std::optional<shard_time> time_at(host_time local) const {
+    return to_shard_time(shardclock_client_time_at(handle_, to_ns(local)));
+  }
+
   std::optional<client_reading> read(host_time now) const {
     const shardclock_client_reading all = status(now);
     if (all.state == SHARDCLOCK_UNSYNCED) return std::nullopt;
@@ -115,6 +119,17 @@ class client : public client_base {
 
   shardclock_outcome receive(const void* bytes, size_t size, host_time arrived) {
     return shardclock_client_receive(handle_, static_cast<const uint8_t*>(bytes), size, to_ns(arrived));
+  }
+
+  shardclock_outcome receive_between(const void* bytes, size_t size, host_time earliest, host_time latest) {
+    return shardclock_client_receive_between(handle_, static_cast<const uint8_t*>(bytes), size, to_ns(earliest),
+                                             to_ns(latest));
+  }
+
+  void replace_servers(uint32_t servers) {
+    if (shardclock_client_replace_servers(handle_, servers) != 0) {
+      throw std::system_error(errno, std::generic_category(), "cannot replace the client's servers");
+    }
   }
 
  private:
