@@ -13,8 +13,8 @@ using Period = UtcHistory::Period;
 // Within these, 73 years of shard time and UTC up to 2116, no sum below overflows.
 constexpr Nanos kMaxShard = (Nanos{1} << 61) - 1, kMaxOffset = (Nanos{1} << 62) - 1;
 
-constexpr bool in_range(ShardTime time) { return time.ns >= 0 && time.ns <= kMaxShard; }
-constexpr bool in_range(Nanos offset) { return offset >= -kMaxOffset && offset <= kMaxOffset; }
+constexpr bool in_bounds(ShardTime time) { return time.ns >= 0 && time.ns <= kMaxShard; }
+constexpr bool in_bounds(Nanos offset) { return offset >= -kMaxOffset && offset <= kMaxOffset; }
 
 // One period that covers the offsets of both.
 Period merged(const Period& a, const Period& b) {
@@ -27,13 +27,13 @@ Period merged(const Period& a, const Period& b) {
 }  // namespace
 
 bool UtcHistory::observe(ShardTime time, Nanos offset, Nanos stepped) {
-  if (!in_range(offset) || (count_ > 0 && std::abs(offset - periods().back().offset) <= kTolerance)) return false;
+  if (!in_bounds(offset) || (count_ > 0 && std::abs(offset - periods().back().offset) <= kTolerance)) return false;
   return begin_period({time, offset, kTolerance, stepped});
 }
 
 UtcHistory UtcHistory::continued(ShardTime now, Nanos offset) const {
   UtcHistory copy = *this;
-  if (!in_range(offset) || (count_ > 0 && now < periods().back().from)) return copy;
+  if (!in_bounds(offset) || (count_ > 0 && now < periods().back().from)) return copy;
   if (count_ > 0) {
     Period& last = copy.periods_[count_ - 1];
     last.error = std::clamp(std::abs(offset - last.offset), last.error, kMaxOffset);
@@ -44,7 +44,7 @@ UtcHistory UtcHistory::continued(ShardTime now, Nanos offset) const {
 }
 
 bool UtcHistory::begin_period(Period period) {
-  if (!in_range(period.from) || (count_ > 0 && period.from < periods().back().from)) return false;
+  if (!in_bounds(period.from) || (count_ > 0 && period.from < periods().back().from)) return false;
   if (count_ > 0 && period.from == periods().back().from) {
     periods_[count_ - 1].offset = period.offset;
     return true;
@@ -84,7 +84,7 @@ ShardTime UtcHistory::end_of(size_t period) const {
 
 GameResult<Converted<WallTime>> UtcHistory::to_utc(ShardTime time) const {
   if (count_ == 0 || time < periods_[0].from) return GameError::unknown_time;
-  if (!in_range(time)) return GameError::overflow;
+  if (!in_bounds(time)) return GameError::overflow;
   size_t index = 0;
   while (end_of(index) < time) ++index;
   const Period& period = periods_[index];
@@ -133,8 +133,8 @@ bool UtcHistory::plausible() const {
   if (count_ > kMaxPeriods) return false;
   ShardTime previous(-1);
   for (const Period& period : periods()) {
-    if (!in_range(period.from) || !in_range(period.offset) || period.error < kTolerance || period.error > kMaxOffset ||
-        period.stepped < 0 || period.stepped >= period.from - previous) {
+    if (!in_bounds(period.from) || !in_bounds(period.offset) || period.error < kTolerance ||
+        period.error > kMaxOffset || period.stepped < 0 || period.stepped >= period.from - previous) {
       return false;
     }
     previous = period.from;

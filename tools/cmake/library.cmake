@@ -2,6 +2,7 @@
 
 add_library(shardclock_objects OBJECT)
 shardclock_compile_settings(shardclock_objects)
+shardclock_unity(shardclock_objects)
 target_compile_definitions(shardclock_objects PRIVATE SHARDCLOCK_BUILDING)
 set_target_properties(shardclock_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
@@ -19,6 +20,21 @@ foreach(library shardclock_shared shardclock_static)
   target_include_directories(${library} INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/engine/sdk/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 endforeach()
+if(CMAKE_SYSTEM_NAME MATCHES "Linux|Android")
+  set(exports ${CMAKE_CURRENT_LIST_DIR}/exports.map)
+  target_link_options(shardclock_shared PRIVATE LINKER:--version-script=${exports})
+  set_target_properties(shardclock_shared PROPERTIES LINK_DEPENDS ${exports})
+endif()
+# Every Linux build lists it, so that clang-tidy knows its flags.
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  add_library(shardclock_old_glibc OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_LIST_DIR}/old_glibc.c)
+  shardclock_compile_settings(shardclock_old_glibc)
+  set_target_properties(shardclock_old_glibc PROPERTIES POSITION_INDEPENDENT_CODE ON)
+endif()
+if(SHARDCLOCK_PORTABLE)
+  target_link_libraries(shardclock_shared PRIVATE shardclock_old_glibc)
+  target_link_options(shardclock_shared PRIVATE -static-libstdc++ LINKER:--gc-sections,--no-undefined)
+endif()
 if(MINGW) # One file, shardclock.dll, that needs nothing of MinGW's beside it.
   set_target_properties(shardclock_shared PROPERTIES PREFIX "")
   target_link_options(shardclock_shared PRIVATE -static)

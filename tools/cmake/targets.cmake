@@ -25,6 +25,25 @@ function(shardclock_compile_settings target)
   endif()
 endfunction()
 
+# Under SHARDCLOCK_UNITY, compiles a target as one file. So no two of its files may define one name, even privately.
+function(shardclock_unity target)
+  if(NOT SHARDCLOCK_UNITY)
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  # GCC takes the included sources for headers.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+endfunction()
+
+# From version 13, GCC's -O2 implies target options, and a precompiled header is refused where those differ.
+if(PROJECT_IS_TOP_LEVEL AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    add_compile_options(-munroll-only-small-loops) # Below -O2 it does nothing.
+  else()
+    set(CMAKE_PCH_WARN_INVALID OFF) # Such files just compile more slowly.
+  endif()
+endif()
+
 # Makes shardclock_<name>_header, which precompiles tools/cmake/precompiled/<name>.h for other targets to reuse.
 function(shardclock_precompile name)
   set(target shardclock_${name}_header)
@@ -35,11 +54,13 @@ function(shardclock_precompile name)
 endfunction()
 
 # These folders hold no loop over packets or clock reads, so they are optimised less, and compile sooner.
-set(cold_folders engine/keys engine/text net/cluster net/command net/etcd net/server net/xdp tools/shardclock)
+set(cold_folders engine/game/named engine/keys engine/os engine/text net/cluster net/command net/etcd net/log
+                 net/run_dir net/server net/socket net/xdp tools/shardclock)
 
 # Settings for a module of the server, or for the command.
 function(shardclock_server_settings target)
   shardclock_compile_settings(${target})
+  shardclock_unity(${target})
   if(SHARDCLOCK_SERVER)
     target_precompile_headers(${target} REUSE_FROM shardclock_server_header)
   endif()

@@ -3,6 +3,8 @@ add_executable(shardclock_command ${sources})
 set_target_properties(shardclock_command PROPERTIES OUTPUT_NAME shardclock)
 shardclock_server_settings(shardclock_command)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -Og) # CLI11 is large, and runs once.
+# Every subcommand's file has a kRegistered. In a unity build, this gives each its own name.
+set_target_properties(shardclock_command PROPERTIES UNITY_BUILD_UNIQUE_ID kRegistered)
 if(NOT SHARDCLOCK_SANITIZE) # Sanitizers bring their own allocator.
   # Before the C and C++ libraries, and kept though nothing names it, so that its malloc and new are the ones found.
   target_link_libraries(shardclock_command PRIVATE -Wl,--push-state,--no-as-needed mimalloc -Wl,--pop-state)

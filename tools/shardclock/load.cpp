@@ -16,7 +16,7 @@ namespace {
 constexpr std::pair<const char*, double> kPercentiles[] = {
     {"p50", 0.5}, {"p90", 0.9}, {"p99", 0.99}, {"p999", 0.999}, {"max", 1}};
 
-volatile std::sig_atomic_t interrupted = 0;
+volatile std::sig_atomic_t stop_requested = 0;
 
 uint64_t per_second(uint64_t count, Nanos elapsed) {
   return std::llround(static_cast<double>(count) * kSecond / static_cast<double>(elapsed));
@@ -110,7 +110,7 @@ class Load final : public Command {
  public:
   void declare(Arguments& arguments) override {
     using Text = const std::string&;
-    arguments.positional("HOST:PORT", "The server, which should be your own",
+    arguments.positional("SERVER", "HOST:PORT of the server, which should be your own",
                          [this](Text text) { plan_.server = Address::parse(text, native::kDefaultPort); });
     arguments.option("--rate", "N", "Requests a second from all clients together (default 1000)",
                      [this](Text text) { plan_.rate = parse_integer(text, 1, LoadPlan::kMaxRate); });
@@ -138,11 +138,11 @@ class Load final : public Command {
       if (plan_.crowd.ntp) throw std::invalid_argument("NTP requests cannot be signed: drop --ntp or --key-file");
       plan_.crowd.key = read_key_file(*key_file_).keys[0].issuer(Signer::player);
     }
-    for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { interrupted = 1; });
+    for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { stop_requested = 1; });
     Progress progress(plan_.duration);
     const LoadReport report = run_load(plan_, [&](const LoadTally& tally, Nanos elapsed) {
       if (!json_) progress.update(tally, elapsed);
-      return interrupted == 0;
+      return stop_requested == 0;
     });
     if (!json_) progress.clear();
     (json_ ? print_json : print_text)(report);

@@ -1,0 +1,6 @@
+if(NOT SHARDCLOCK_SERVER OR SHARDCLOCK_SANITIZE)
+  return()
+endif()
+shardclock_tests(library LABEL system LINK ${CMAKE_DL_LIBS})
+add_dependencies(library_tests shardclock_shared)
+target_compile_definitions(library_tests PRIVATE SHARDCLOCK_LIBRARY="$<TARGET_FILE:shardclock_shared>")
