@@ -1,16 +1,14 @@
 #!/usr/bin/env bash
-# The daemon and the engine again under AddressSanitizer and UBSan, and their threads under ThreadSanitizer.
+# The suites again under AddressSanitizer and UBSan, and those with threads under ThreadSanitizer.
+# tools/cmake/tests.cmake decides which suites each build has.
 set -euo pipefail
 # shellcheck source=tools/setup/setup.sh
 source "$(dirname "$0")/../../tools/setup/setup.sh"
 
-# sanitized PRESET SUITE...
-sanitized() {
-  local preset=$1
-  shift
-  build "$preset" "${@/%/_tests}"
-  printf "$root/build/$preset/bin/%s_tests\n" "$@" | xargs -P "$(nproc)" -I {} env {} --gtest_brief=1
-}
-
-sanitized asan wire timeline cluster server sdk http
-TSAN_OPTIONS=halt_on_error=1 sanitized tsan timeline server cluster_follow
+export TSAN_OPTIONS=halt_on_error=1
+status=0
+for preset in asan tsan; do
+  build "$preset" suites
+  run_suites "$preset" -L 'engine|system' || status=1
+done
+exit $status

@@ -7,19 +7,24 @@ as_root() {
   if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
 }
 
-is_debian() {
-  grep -qx 'ID=debian' /etc/os-release
+# True on Debian and its derivatives. Ubuntu says ID_LIKE=debian, and some of its own say only ID_LIKE=ubuntu.
+uses_apt() {
+  grep -qsE '^ID(_LIKE)?=.*\b(debian|ubuntu)\b' /etc/os-release
+}
+
+# Lists what is installed, and the names that it provides: since Debian 13, libgnutls30t64 provides libgnutls30.
+installed_packages() {
+  dpkg-query -W -f '${db:Status-Status} ${Package}, ${Provides}\n' 2>/dev/null | sed -n 's/^installed //p' |
+    tr , '\n' | awk '{ print $1 }'
 }
 
 # install_packages NAME...: installs the Debian packages that are missing.
 install_packages() {
-  local missing=() package
-  for package in "$@"; do
-    [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
-  done
+  local missing
+  mapfile -t missing < <(printf '%s\n' "$@" | sort -u | grep -vxFf <(installed_packages))
   [ ${#missing[@]} -gt 0 ] || return 0
-  if ! is_debian; then
-    echo "This is not Debian. If the build fails, install your distribution's: ${missing[*]}" >&2
+  if ! uses_apt; then
+    echo "This is not Debian or a derivative. If the build fails, install your distribution's: ${missing[*]}" >&2
     return 0
   fi
   echo "Installing ${missing[*]}" >&2
@@ -59,4 +64,9 @@ build() {
     cmake -S "$root" --preset "$preset" --log-level=WARNING -DSHARDCLOCK_WERROR=$werror >/dev/null
   fi
   cmake --build "$root/build/$preset" --target "${@:-all}" | sed -u '/^ninja: no work to do/d; /Re-checking globbed/d' >&2
+}
+
+# run_suites PRESET [CTEST_OPTION...]: runs the tests of build/PRESET. Many of them mostly wait, so two share a core.
+run_suites() {
+  ctest --test-dir "$root/build/$1" --output-on-failure --no-tests=error --progress -j $((2 * $(nproc))) "${@:2}"
 }

@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# In a Debian 13 root, tools/run installs what it needs and builds without a warning. Its server answers on io_uring.
+# The root is kept, so a second run compiles only what changed.
+set -euo pipefail
+[ "$(id -u)" = 0 ] || exec sudo "$0"
+# shellcheck source=tests/release/fresh_install/roots.sh
+source "$(dirname "$0")/../release/fresh_install/roots.sh"
+
+debian=$work/debian-13
+[ -e "$debian" ] || bootstrap trixie "$debian"
+mkdir -p "$debian/src"
+find "$debian/src" -mindepth 1 -maxdepth 1 ! -name build -exec rm -r {} +
+git -C "$root" -c safe.directory="$root" ls-files -z --cached --others --exclude-standard |
+  tar -C "$root" --null --files-from - --ignore-failed-read -c | tar -C "$debian/src" -x
+
+quietly "$enter" "$debian" CI=true /src/tools/run --version
+# shellcheck disable=SC2016 # The inner shell expands it.
+quietly offline "$enter" "$debian" sh -c 'cd /src && tests/release/fresh_install/serves "$0" "$0" serve --io uring' \
+  build/release/bin/shardclock
+grep io_uring "$scratch/output" || fail "the server did not say that it uses io_uring: $(cat "$scratch/output")"
