@@ -1,8 +1,6 @@
 // Reads a game clock whose changes may be heard late or out of order, and never goes back.
 #pragma once
 
-#include <algorithm>
-
 #include "engine/game/game_clock.h"
 
 namespace shardclock {
@@ -14,8 +12,9 @@ struct HeldReading {
 
 // The rule of every holder: the clock's own reading, unless `floor` was already given out. A negative floor is none.
 constexpr GameResult<HeldReading> hold_at(GameTime floor, GameResult<GameTime> exact) {
-  if (exact) return HeldReading{std::max(exact.value, floor), exact.value < floor};
-  if (exact.error == GameError::unknown_time && floor.ns >= 0) return HeldReading{floor, true};
+  if (exact && exact.value >= floor) [[likely]]
+    return HeldReading{exact.value, false};
+  if (exact || (exact.error == GameError::unknown_time && floor.ns >= 0)) return HeldReading{floor, true};
   return exact.error;
 }
 

@@ -12,7 +12,7 @@ struct shardclock_named {
   OpenClock shard;
   std::shared_ptr<const GameSegment> keeps_the_entry_mapped;
 
-  [[gnu::always_inline]] GameResult<NamedReading> read() const {
+  GameResult<NamedReading> read() const {
     return read_named_clock(*entry, id, [this] { return shard.reader().now(); });
   }
   GameResult<ClockEntry> load() const {

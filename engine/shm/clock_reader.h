@@ -18,7 +18,7 @@ class BasicClockReader {
   [[gnu::always_inline]] ShardTime now() const {
     Position position;
     uint64_t status = 0;
-    const bool whole = lock_->read([&](const Slot& slot) {
+    const bool whole = lock_->read([&](const Slot& slot) __attribute__((always_inline)) {
       position = locate(slot);
       status = slot.template get<uint64_t>(kStatusAt);
     });
@@ -31,7 +31,7 @@ class BasicClockReader {
     Position position;
     Decay decay;
     Reading reading;
-    const bool whole = lock_->read([&](const Slot& slot) {
+    const bool whole = lock_->read([&](const Slot& slot) __attribute__((always_inline)) {
       position = locate(slot);
       decay = slot.template get<Decay>(offsetof(Publication, decay));
       reading.facts = slot.template get<ClockFacts>(offsetof(Publication, facts));
@@ -68,8 +68,12 @@ class BasicClockReader {
     const auto pending_from = slot.template get<HostTime>(offsetof(Mapping, pending_from));
     const auto horizon = slot.template get<HostTime>(offsetof(Mapping, horizon));
     // Branches, not an index: a predicted branch lets the line load while the clock is still being read.
-    const auto line = [&](int which) {
-      return slot.template get<Line>(offsetof(Mapping, lines) + which * sizeof(Line));
+    // Word by word, or GCC may pass the line through the stack in a wider register, which stalls.
+    const auto line = [&](int which) __attribute__((always_inline)) {
+      const size_t at = offsetof(Mapping, lines) + which * sizeof(Line);
+      return Line{slot.template get<HostTime>(at + offsetof(Line, host)),
+                  slot.template get<ShardTime>(at + offsetof(Line, shard)),
+                  slot.template get<Rate>(at + offsetof(Line, rate))};
     };
     if (now < pending_from) return {now, horizon, line(Mapping::kCurrent)};
     if (now < horizon) return {now, horizon, line(Mapping::kPending)};

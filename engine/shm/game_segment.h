@@ -16,7 +16,7 @@ inline constexpr ShardTime kEndOfTime(INT64_MAX);
 // One change of a clock, with its rate also in fixed point, because a division would cost a third of a read.
 struct GameLine {
   struct Slope {
-    uint64_t whole = 0;
+    int64_t whole = 0;
     // In units of 2^-128, rounded up. Over any length that is less than 2^-65 too much, so the result is exact.
     uint64_t fraction_high = 0;
     uint64_t fraction_low = 0;
@@ -32,14 +32,17 @@ struct GameLine {
   static GameLine of(const RateChange& change, GameTime reading);
 
   // The same as GameClock::at, for a time that is not before `from`.
-  [[gnu::always_inline]] GameResult<GameTime> at(ShardTime time) const {
+  GameResult<GameTime> at(ShardTime time) const {
     using Wide = unsigned __int128;
-    const Wide elapsed = static_cast<uint64_t>(time.ns) - static_cast<uint64_t>(from.ns);
-    const Wide fraction = (elapsed * slope.fraction_high + (elapsed * slope.fraction_low >> 64)) >> 64;
-    const Wide sum = static_cast<uint64_t>(reading.ns) + elapsed * slope.whole + fraction;
-    if (sum > INT64_MAX) [[unlikely]]
+    const uint64_t elapsed = static_cast<uint64_t>(time.ns) - static_cast<uint64_t>(from.ns);
+    const auto upper_half = [&](uint64_t factor) { return static_cast<uint64_t>(Wide{elapsed} * factor >> 64); };
+    const bool carry = upper_half(slope.fraction_low) > ~(elapsed * slope.fraction_high);
+    const auto part = static_cast<int64_t>(upper_half(slope.fraction_high) + (carry ? 1 : 0));
+    int64_t sum = 0;
+    if (__builtin_mul_overflow(static_cast<int64_t>(elapsed), slope.whole, &sum) ||
+        __builtin_add_overflow(sum, reading.ns, &sum) || __builtin_add_overflow(sum, part, &sum)) [[unlikely]]
       return GameError::overflow;
-    return GameTime(static_cast<int64_t>(sum));
+    return GameTime(sum);
   }
 
   friend bool operator==(const GameLine&, const GameLine&) = default;
@@ -120,32 +123,33 @@ struct NamedReading {
 // Reads the clock `id`, with no lock, system call or allocation. `shard_now()` gives shard time or kNoTime. It is
 // called between the two loads of the entry's sequence, so the entry was the newest one at that shard time.
 template <class ShardNow>
-[[gnu::always_inline]] inline GameResult<NamedReading> read_named_clock(const Seqlock<ClockEntry>& entry, uint64_t id,
-                                                                        const ShardNow& shard_now) {
+GameResult<NamedReading> read_named_clock(const Seqlock<ClockEntry>& entry, uint64_t id, const ShardNow& shard_now) {
   using Slot = Seqlock<ClockEntry>::Slot;
-  uint64_t found = 0, revision = 0;
-  ShardTime now, expires;
-  GameTime floor;
-  GameLine line;
-  const bool whole = entry.read([&](const Slot& slot) {
-    now = shard_now();
-    found = slot.get<uint64_t>(offsetof(ClockEntry, id));
-    expires = slot.get<ShardTime>(offsetof(ClockEntry, expires));
-    floor = slot.get<GameTime>(offsetof(ClockEntry, floor));
-    revision = slot.get<uint64_t>(offsetof(ClockEntry, revision));
-    line = slot.get<GameLine>(offsetof(ClockEntry, lines));
-    for (size_t older = 1; line.from > now && older < GameClock::kMaxChanges; ++older) [[unlikely]] {
-        line = slot.get<GameLine>(offsetof(ClockEntry, lines) + older * sizeof(GameLine));
-      }
-  });
-  if (whole && found != id) [[unlikely]]
-    return GameError::no_such_clock;
-  if (!whole || now == kNoTime || now > expires) [[unlikely]]
+  GameResult<NamedReading> result = GameError::no_time;
+  // The arithmetic is safe on a torn entry, and doing it as the words arrive keeps them in registers.
+  const auto evaluate = [&](const Slot& slot) __attribute__((always_inline))->GameResult<NamedReading> {
+    const ShardTime now = shard_now();
+    if (slot.get<uint64_t>(offsetof(ClockEntry, id)) != id) [[unlikely]]
+      return GameError::no_such_clock;
+    if (now == kNoTime || now > slot.get<ShardTime>(offsetof(ClockEntry, expires))) [[unlikely]]
+      return GameError::no_time;
+    GameRate rate;
+    const auto follow = [&](size_t age) __attribute__((always_inline))->GameResult<GameTime> {
+      const auto line = slot.get<GameLine>(offsetof(ClockEntry, lines) + age * sizeof(GameLine));
+      rate = line.rate;
+      return line.from <= now ? line.at(now) : GameError::unknown_time;
+    };
+    GameResult<GameTime> exact = follow(0);
+    for (size_t age = 1; exact.error == GameError::unknown_time && age < GameClock::kMaxChanges; ++age)
+      [[unlikely]] exact = follow(age);
+    const GameResult<HeldReading> held = hold_at(slot.get<GameTime>(offsetof(ClockEntry, floor)), exact);
+    if (!held) [[unlikely]]
+      return held.error;
+    return NamedReading{held.value, now, rate, slot.get<uint64_t>(offsetof(ClockEntry, revision))};
+  };
+  if (!entry.read([&](const Slot& slot) __attribute__((always_inline)) { result = evaluate(slot); })) [[unlikely]]
     return GameError::no_time;
-  const GameResult<HeldReading> held = hold_at(floor, line.from <= now ? line.at(now) : GameError::unknown_time);
-  if (!held) [[unlikely]]
-    return held.error;
-  return NamedReading{held.value, now, line.rate, revision};
+  return result;
 }
 
 }  // namespace shardclock
