@@ -13,7 +13,7 @@ find "$debian/src" -mindepth 1 -maxdepth 1 ! -name build -exec rm -r {} +
 git -C "$root" -c safe.directory="$root" ls-files -z --cached --others --exclude-standard |
   tar -C "$root" --null --files-from - --ignore-failed-read -c | tar -C "$debian/src" -x
 
-quietly "$enter" "$debian" CI=true /src/tools/run --version
+quietly "$enter" "$debian" CXXFLAGS=-Werror /src/tools/run --version
 # shellcheck disable=SC2016 # The inner shell expands it.
 quietly offline "$enter" "$debian" sh -c 'cd /src && tests/release/fresh_install/serves "$0" "$0" serve --io uring' \
   build/release/bin/shardclock

@@ -38,7 +38,7 @@ endfunction()
 # From version 13, GCC's -O2 implies target options, and a precompiled header is refused where those differ.
 if(PROJECT_IS_TOP_LEVEL AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-    add_compile_options(-munroll-only-small-loops) # Below -O2 it does nothing.
+    add_compile_options(-munroll-only-small-loops -mvzeroupper) # Both are harmless below -O2.
   else()
     set(CMAKE_PCH_WARN_INVALID OFF) # Such files just compile more slowly.
   endif()
