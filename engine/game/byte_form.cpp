@@ -34,7 +34,7 @@ GameClockBytes encode_game_clock(const GameClock& clock) {
 }
 
 GameResult<GameClock> decode_game_clock(std::span<const uint8_t> bytes) {
-  if (bytes.size() <= kVersionAt || !std::ranges::equal(bytes.first(kMagic.size()), kMagic)) return GameError::damaged;
+  if (bytes.size() <= kVersionAt || !std::equal(kMagic.begin(), kMagic.end(), bytes.begin())) return GameError::damaged;
   if (bytes[kVersionAt] > kVersion) return GameError::newer_format;
   if (bytes.size() != sizeof(GameClockBytes) || bytes[kCountAt] > GameClock::kMaxChanges) return GameError::damaged;
 
@@ -48,7 +48,8 @@ GameResult<GameClock> decode_game_clock(std::span<const uint8_t> bytes) {
       GameClock::make(load<uint64_t>(&bytes[kIdAt]), load<uint64_t>(&bytes[kRevisionAt]),
                       GameTime(load<int64_t>(&bytes[kFirstReadingAt])), std::span(changes).first(bytes[kCountAt]));
   // Encoding it again checks the checksum, the zeros of unused changes and the lowest terms all at once.
-  if (!clock || !std::ranges::equal(encode_game_clock(clock.value), bytes)) return GameError::damaged;
+  const GameClockBytes again = encode_game_clock(clock.value);
+  if (!clock || !std::equal(again.begin(), again.end(), bytes.begin())) return GameError::damaged;
   return clock;
 }
 

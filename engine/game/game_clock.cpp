@@ -129,7 +129,8 @@ bool GameClock::agrees_with(const GameClock& other, ShardTime from, ShardTime to
   const size_t mine = begun_by(from), theirs = other.begun_by(from), more = begun_by(to) - mine;
   if (mine == 0 || theirs == 0 || other.begun_by(to) - theirs != more) return false;
   return readings_[mine - 1] == other.readings_[theirs - 1] &&
-         std::ranges::equal(changes().subspan(mine - 1, more + 1), other.changes().subspan(theirs - 1, more + 1));
+         std::equal(changes_.begin() + (mine - 1), changes_.begin() + (mine + more),
+                    other.changes_.begin() + (theirs - 1));
 }
 
 GameError GameClock::change(ShardTime now, RateChange next) {

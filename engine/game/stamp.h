@@ -36,12 +36,14 @@ struct Ancestry {
     std::copy(forks.begin(), forks.end() - 1, child.forks.begin() + 1);
     return child;
   }
-  constexpr size_t depth() const { return std::ranges::find(forks, uint64_t{0}, &Stamp::id) - forks.begin(); }
+  constexpr size_t depth() const {
+    return std::find_if(forks.begin(), forks.end(), [](Stamp fork) { return fork.id == 0; }) - forks.begin();
+  }
 
   // Whether a stamp means the same to the owner of this ancestry, whose id is `own`, as to whoever made it.
   constexpr bool accepts(uint64_t own, Stamp stamp) const {
     const auto shared = [&](Stamp fork) { return stamp.id == fork.id && stamp.ns <= fork.ns; };
-    return stamp.id != 0 && (stamp.id == own || std::ranges::any_of(forks, shared));
+    return stamp.id != 0 && (stamp.id == own || std::any_of(forks.begin(), forks.end(), shared));
   }
 
   friend constexpr bool operator==(const Ancestry&, const Ancestry&) = default;
