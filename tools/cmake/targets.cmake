@@ -27,7 +27,7 @@ endfunction()
 
 # Under SHARDCLOCK_UNITY, compiles a target as one file. So no two of its files may define one name, even privately.
 function(shardclock_unity target)
-  if(NOT SHARDCLOCK_UNITY)
+  if(NOT SHARDCLOCK_UNITY OR WIN32) # The macros of windows.h would reach every file.
     return()
   endif()
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
