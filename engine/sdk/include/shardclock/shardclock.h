@@ -4,7 +4,10 @@
 
 #include <shardclock/client.h>
 #include <shardclock/game_clock.h>
+#include <shardclock/pacer.h>
 #include <shardclock/reader.h>
+#include <shardclock/referee.h>
+#include <shardclock/responder.h>
 #include <shardclock/session.h>
 #include <shardclock/udp.h>
 

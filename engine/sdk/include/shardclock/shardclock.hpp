@@ -5,7 +5,10 @@
 #include <shardclock/fake_clock.hpp>
 #include <shardclock/game_clock.hpp>
 #include <shardclock/own_clock.hpp>
+#include <shardclock/pacer.hpp>
 #include <shardclock/reader.hpp>
+#include <shardclock/referee.hpp>
+#include <shardclock/responder.hpp>
 #include <shardclock/session.hpp>
 #include <shardclock/shardclock.h>
 #include <shardclock/timers.hpp>

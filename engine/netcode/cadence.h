@@ -1,0 +1,33 @@
+// The sender's rhythm: the time between its packets, and which of them have yet to come.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "engine/netcode/units.h"
+
+namespace shardclock::netcode {
+
+class Cadence {
+ public:
+  // Packets may come in any order.
+  void add(ShardTime sent);
+
+  // The median of the last few gaps.
+  Nanos interval() const { return interval_; }
+  // Whether a packet is on its way that was sent more than `least` ago, and is still worth a wait. One that a later
+  // packet has passed is worth it until `most`.
+  bool overdue(ShardTime now, Nanos least, Nanos most) const;
+
+ private:
+  void note_gap(Nanos gap);
+  int64_t intervals_in(Nanos length) const { return (length + interval_ / 2) / interval_; }
+
+  Nanos interval_ = 50 * kMillisecond;  // Until it is measured.
+  ShardTime newest_{-kMostTime};
+  uint32_t missing_ = 0;  // Bit n is for the packet that was sent n intervals before the newest.
+  std::array<Nanos, 5> gaps_{};
+  uint64_t gap_count_ = 0;
+};
+
+}  // namespace shardclock::netcode
