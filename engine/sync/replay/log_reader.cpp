@@ -1,6 +1,7 @@
 #include "engine/sync/replay/log_reader.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>
@@ -27,15 +28,14 @@ bool opens_quote(std::string_view before) {
   return before.empty() || std::string_view(",;\t| \"=\xbf").find(before.back()) != std::string_view::npos;
 }
 
-// 0 for "t1", "T1", "t1_ns" or "t1 (ns)", and so on.
-std::optional<size_t> stamp_named(std::string_view cell) {
+// "t1" for "t1", "T1", "t1_ns" or "t1 (ns)".
+std::string simplified(std::string_view cell) {
   std::string name;
   for (const unsigned char c : cell) {
     if (std::isalnum(c) != 0) name += static_cast<char>(std::tolower(c));
   }
   if (name.ends_with("ns")) name.resize(name.size() - 2);
-  if (name.size() != 2 || name[0] != 't' || name[1] < '1' || name[1] > '4') return std::nullopt;
-  return name[1] - '1';
+  return name;
 }
 
 std::optional<int64_t> plain_number(std::string_view text) {
@@ -75,11 +75,10 @@ std::string printable(std::string_view cell) {
 
 }  // namespace
 
-LogReader::LogReader(std::istream& input) : input_(*input.rdbuf()) {
-  if (const int first = input_.sgetc(); first == 0xff || first == 0xfe) {  // The byte order mark of UTF-16.
-    utf16_ = true;
-    big_endian_ = first == 0xfe;
-    next_character();
+LogReader::LogReader(std::istream& input, std::vector<std::string_view> names)
+    : input_(input.rdbuf()), names_(std::move(names)) {
+  if (const int first = input_->sgetc(); first == 0xff || first == 0xfe) {  // The byte order mark of UTF-16.
+    input_ = &utf16_.emplace(*input_);
   }
   while (line_number_ < kMostLinesBeforeHeader && read_line()) {
     for (const char separator : kSeparators) {
@@ -92,10 +91,11 @@ LogReader::LogReader(std::istream& input) : input_(*input.rdbuf()) {
       }
     }
   }
-  throw std::invalid_argument("no header names the columns t1, t2, t3 and t4");
+  throw std::invalid_argument(fmt::format("no header names the columns {} and {}",
+                                          fmt::join(names_.begin(), names_.end() - 1, ", "), names_.back()));
 }
 
-std::optional<LogRow> LogReader::next() {
+bool LogReader::next() {
   while (read_line()) {
     split(separator_);
     const auto is_empty = [](std::string_view cell) { return cell.empty(); };
@@ -108,18 +108,9 @@ std::optional<LogRow> LogReader::next() {
     if (cells_.size() > header_cells_ && !std::all_of(cells_.begin() + header_cells_, cells_.end(), is_empty)) {
       fail(fmt::format("it has {} cells, and the header has {}", cells_.size(), header_cells_));
     }
-    return LogRow{{HostTime(value_of(0)), ShardTime(value_of(1)), ShardTime(value_of(2)), HostTime(value_of(3))},
-                  line_number_};
+    return true;
   }
-  return std::nullopt;
-}
-
-// Only ASCII matters in a log, so of UTF-16 only that and the no-break space are kept.
-int LogReader::next_character() {
-  const int first = input_.sbumpc();
-  if (!utf16_ || first == kEnd) return first;
-  const int second = input_.sbumpc(), unit = big_endian_ ? first * 256 + second : second * 256 + first;
-  return second == kEnd ? kEnd : unit < 0x80 ? unit : unit == 0xa0 ? ' ' : '?';
+  return false;
 }
 
 // A line ends at LF, CR or both, unless that is inside a quoted cell.
@@ -127,7 +118,7 @@ bool LogReader::read_line() {
   line_.clear();
   line_number_ = lines_ended_ + 1;
   bool quoted = false;
-  for (int c = next_character(); c != kEnd; c = next_character()) {
+  for (int c = input_->sbumpc(); c != kEnd; c = input_->sbumpc()) {
     const bool ends_return = std::exchange(after_return_, c == '\r') && c == '\n';
     if (ends_return) continue;
     if (c == '\r' || c == '\n') {
@@ -158,34 +149,54 @@ void LogReader::split(char separator) {
 }
 
 std::optional<LogReader::Columns> LogReader::find_columns() const {
-  Columns columns{}, counts{};
-  for (size_t column = 0; column < cells_.size(); ++column) {
-    if (const std::optional<size_t> stamp = stamp_named(cells_[column])) {
-      columns[*stamp] = column;
-      ++counts[*stamp];
+  std::vector<std::string> found(cells_.size());
+  std::transform(cells_.begin(), cells_.end(), found.begin(), simplified);
+  Columns columns;
+  for (const std::string_view name : names_) {
+    columns.push_back(std::find(found.begin(), found.end(), simplified(name)) - found.begin());
+    if (columns.back() == found.size()) return std::nullopt;
+  }
+  for (const std::string_view name : names_) {
+    if (std::count(found.begin(), found.end(), simplified(name)) > 1) {
+      fail(fmt::format("two columns are named {}", name));
     }
   }
-  if (std::find(counts.begin(), counts.end(), 0) != counts.end()) return std::nullopt;
-  const auto most = std::max_element(counts.begin(), counts.end());
-  if (*most > 1) fail(fmt::format("two columns are named t{}", most - counts.begin() + 1));
   return columns;
 }
 
-int64_t LogReader::value_of(size_t stamp) const {
-  const std::string_view cell = columns_[stamp] < cells_.size() ? cells_[columns_[stamp]] : "";
+std::string_view LogReader::cell_of(size_t column) const {
+  return columns_[column] < cells_.size() ? cells_[columns_[column]] : "";
+}
+
+bool LogReader::yes_or_no(size_t column) const {
+  const std::string_view cell = cell_of(column);
+  const std::string word = simplified(cell);
+  const std::optional<int64_t> number = cell == "0" ? 0 : formatted_number(cell);
+  if (number == 1 || word == "true" || word == "yes") return true;
+  if (number == 0 || word == "false" || word == "no") return false;
+  fail(cell.empty() ? fmt::format("{} is missing", names_[column])
+                    : fmt::format("{} is '{}', not 0 or 1", names_[column], printable(cell)));
+}
+
+std::optional<int64_t> LogReader::nanos_if_any(size_t column) const {
+  return cell_of(column).empty() ? std::nullopt : std::optional(nanos(column));
+}
+
+int64_t LogReader::nanos(size_t column) const {
+  const std::string_view cell = cell_of(column);
   if (const std::optional<int64_t> value = plain_number(cell)) return *value;
   if (const std::optional<int64_t> value = formatted_number(cell)) return *value;
   if (const std::optional<int64_t> value = exact_scientific(cell)) return *value;
-  if (cell.empty()) fail(fmt::format("t{} is missing", stamp + 1));
+  if (cell.empty()) fail(fmt::format("{} is missing", names_[column]));
   const bool rounded = cell.find_first_of("eE") != std::string_view::npos &&
                        cell.find_first_not_of("0123456789+-.,eE") == std::string_view::npos;
-  fail(fmt::format("t{} is '{}', {}", stamp + 1, printable(cell),
+  fail(fmt::format("{} is '{}', {}", names_[column], printable(cell),
                    rounded ? "which has lost its digits; use the original log, or import its columns as text"
                            : "not a whole number of nanoseconds in 64 bits"));
 }
 
-void LogReader::fail(const std::string& fault) const {
-  throw std::invalid_argument(fmt::format("line {}: {}", line_number_, fault));
+void fail_at(uint64_t line, const std::string& fault) {
+  throw std::invalid_argument(fmt::format("line {}: {}", line, fault));
 }
 
 }  // namespace shardclock::sync

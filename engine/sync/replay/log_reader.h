@@ -1,20 +1,18 @@
-// Reads a log of exchanges: CSV with the columns t1, t2, t3 and t4, as `ping --log` writes it or a spreadsheet saves
-// it.
+// Reads a log: CSV with named columns, as a program writes it or a spreadsheet saves it.
 #pragma once
 
+#include <cstdint>
 #include <istream>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "engine/sync/exchange.h"
+#include "engine/sync/replay/utf16_buffer.h"
 
 namespace shardclock::sync {
 
-struct LogRow {
-  Exchange exchange;
-  uint64_t line = 0;
-};
+// Throws the std::invalid_argument that names a line.
+[[noreturn]] void fail_at(uint64_t line, const std::string& fault);
 
 // Holds one line at a time. A fault in the log is a std::invalid_argument that names the line.
 class LogReader {
@@ -22,31 +20,36 @@ class LogReader {
   static constexpr size_t kLongestLine = 65'536;
   static constexpr uint64_t kMostLinesBeforeHeader = 1000;
 
-  // Reads up to the header.
-  explicit LogReader(std::istream& input);
+  // Reads up to the header, which has these two or more names in any order, among any others.
+  LogReader(std::istream& input, std::vector<std::string_view> names);
 
-  std::optional<LogRow> next();
+  // Moves to the next row, if there is one.
+  bool next();
+  uint64_t line() const { return line_number_; }
+  // The row's cells. `column` is an index into the names.
+  int64_t nanos(size_t column) const;
+  std::optional<int64_t> nanos_if_any(size_t column) const;
+  bool yes_or_no(size_t column) const;
 
  private:
-  using Columns = std::array<size_t, 4>;
+  using Columns = std::vector<size_t>;
 
-  int next_character();
   bool read_line();
   void split(char separator);
   std::optional<Columns> find_columns() const;
-  int64_t value_of(size_t stamp) const;
-  [[noreturn]] void fail(const std::string& fault) const;
+  std::string_view cell_of(size_t column) const;
+  [[noreturn]] void fail(const std::string& fault) const { fail_at(line_number_, fault); }
 
-  std::streambuf& input_;
-  bool utf16_ = false;
-  bool big_endian_ = false;
+  std::streambuf* input_;
+  std::optional<Utf16Buffer> utf16_;
+  std::vector<std::string_view> names_;
   bool after_return_ = false;
   uint64_t lines_ended_ = 0;
   uint64_t line_number_ = 0;
   std::string line_;
   std::vector<std::string_view> cells_;
   char separator_ = ',';
-  Columns columns_{};
+  Columns columns_;
   size_t header_cells_ = 0;
 };
 

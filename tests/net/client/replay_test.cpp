@@ -116,6 +116,90 @@ TEST(Replay, BadRowsChangeNothingAndAreReported) {
   EXPECT_THAT(outcome.err, HasSubstr("2 rows as impossible, from line 7"));
 }
 
+std::string as_utf16(std::u16string_view text, bool big_endian) {
+  std::string bytes;
+  for (const char16_t unit : text) {
+    const auto high = static_cast<char>(unit >> 8), low = static_cast<char>(unit);
+    bytes += {big_endian ? high : low, big_endian ? low : high};
+  }
+  return bytes;
+}
+
+TEST(Replay, ReadsUtf16OfEitherOrderAcrossChunksAndRefusesItDamaged) {
+  const std::string log = clean_log();
+  std::u16string text = u"\ufeff";
+  for (int character = 0; character < 3000; ++character) text += u"\U0001f600";  // Two units each.
+  text += u'\n' + std::u16string(log.begin(), log.end());
+  EXPECT_EQ(play(as_utf16(text, false)), play(log));
+  EXPECT_EQ(play(as_utf16(text, true)), play(log));
+  EXPECT_THAT(play(as_utf16(text, false) + "1"), HasSubstr("UTF-16, but is damaged"));
+  EXPECT_THAT(play(as_utf16(text + char16_t{0xdc00} + u"\n", false)), HasSubstr("UTF-16, but is damaged"));
+}
+
+Outcome replay_text(const std::string& log, const Words& options) {
+  const TempDir dir;
+  write_file(dir / "log.csv", log);
+  return shardclock(Words{"replay"} + options + Words{dir / "log.csv"});
+}
+
+// A packet every 50 ms, which takes 20 ms.
+std::string packets(int count, Nanos report = 0) {
+  std::string log = "sent_ns,arrived_ns,known_ns\n";
+  for (Nanos sent = 0; sent < count * 50 * kMillisecond; sent += 50 * kMillisecond) {
+    log += fmt::format("{},{},{}\n", sent, sent + 20 * kMillisecond, sent + 20 * kMillisecond + report);
+  }
+  return log;
+}
+
+TEST(ReplayPace, PrintsTheDelayAtEachFrameFromTheRowsKnownByThen) {
+  const Outcome outcome = replay_text(packets(3), {"--pace"});
+  EXPECT_EQ(outcome.out, "now_ns,delay_ns\n33333333,25000000\n66666666,25000000\n99999999,25000000\n");
+  EXPECT_EQ(outcome.err, "");
+  EXPECT_THAT(replay_text(packets(300), {"--pace"}).out, testing::StartsWith(replay_text(packets(99), {"--pace"}).out));
+  EXPECT_EQ(replay_text("sent_ns,arrived_ns,known_ns\n-20,-15,-15\n0,5,5\n", {"--pace", "--every", "10ns"}).out,
+            "now_ns,delay_ns\n-10,5000005\n0,5000005\n");
+}
+
+TEST(ReplayPace, SummarisesAndReportsRowsThatItIgnored) {
+  const std::string late_and_stepped = "50000000000,50090000000,50100000000\n0,50200000000,50200000000\n";
+  const Outcome outcome = replay_text(packets(999, kMillisecond) + late_and_stepped, {"--pace", "--summary"});
+  EXPECT_THAT(outcome.out, testing::MatchesRegex("packets +1,000\nmean delay +20\\.. ms\nlate +0\\.10%\n"));
+  EXPECT_THAT(outcome.err, HasSubstr("ignored 1 row as over 10 s from sent_ns to arrived_ns, from line 1002"));
+}
+
+TEST(ReplayPace, NamesTheLineAndTheCauseOfAFault) {
+  EXPECT_THAT(replay_text(clean_log(), {"--pace"}).err, HasSubstr("columns sent_ns, arrived_ns and known_ns"));
+  EXPECT_THAT(replay_text(packets(0), {"--pace"}).err, HasSubstr("holds no packet"));
+  EXPECT_THAT(replay_text(packets(1) + "1,2,9000000000000000000", {"--pace"}).err,
+              HasSubstr("line 3: known_ns is over"));
+  EXPECT_THAT(replay_text(packets(1), {"--pace", "--referee"}).err, HasSubstr("not both"));
+  EXPECT_THAT(replay_text(packets(1), {"--penalty", "5ms"}).err, HasSubstr("--penalty needs --pace"));
+}
+
+constexpr const char* kInputs =
+    "claimed_ns,arrived_ns,echo_ns,shot\n"
+    "1000000000,1020000000,980000000,0\n"
+    "900000000,1050000000,,1\n"
+    "1100000000,2000000000,1000000000,0\n"
+    ",2030000000,,0\n";
+
+TEST(ReplayReferee, PrintsEachGrantAndFlag) {
+  const std::string expected = "granted_ns,flag\n1000000000,0\n1000000000,2\n1750000000,0\n2030000000,0\n";
+  EXPECT_EQ(replay_text(kInputs, {"--referee"}).out, expected);
+  EXPECT_EQ(replay_text(replaced(replaced(kInputs, ",0\n", ",FALSE\n"), ",1\n", ",True\n"), {"--referee"}).out,
+            expected);
+  EXPECT_THAT(replay_text(kInputs, {"--referee", "--cap", "100ms"}).out, HasSubstr("\n1900000000,0\n"));
+  EXPECT_THAT(replay_text(kInputs, {"--referee", "--summary"}).out, HasSubstr("went_back    1, from line 3\n"));
+}
+
+TEST(ReplayReferee, NamesTheLineAndTheCauseOfAFault) {
+  const auto fault = [](const std::string& log) { return replay_text(log, {"--referee"}).err; };
+  EXPECT_THAT(fault(replaced(kInputs, ",1\n", ",2\n")), HasSubstr("line 3: shot is '2', not 0 or 1"));
+  EXPECT_THAT(fault(replaced(kInputs, "2030000000", "1030000000")), HasSubstr("line 5: arrived_ns goes back"));
+  EXPECT_THAT(fault(replaced(kInputs, "2030000000", "")), HasSubstr("line 5: arrived_ns is missing"));
+  EXPECT_THAT(fault("claimed_ns,arrived_ns,echo_ns,shot\n"), HasSubstr("holds no input"));
+}
+
 TEST(Replay, FailsWithOneLineForAFileItCannotRead) {
   const TempDir dir;
   EXPECT_THAT(shardclock({"replay", dir / "none.csv"}).err, HasSubstr("none.csv: No such file"));
