@@ -1,0 +1,107 @@
+// The responder and the whole example, beside a real daemon.
+#include <gmock/gmock.h>
+#include <shardclock/shardclock.hpp>
+
+#include <iterator>
+#include <sstream>
+#include <thread>
+
+#include "tests/support/daemon.h"
+
+namespace shardclock::test {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr const char* kTokenKey = "token-key:1:00112233445566778899aabbccddeeff";
+
+TEST(GameServer, AnswersARealClientFromSharedMemoryAndNamesItsSession) {
+  const Daemon daemon;
+  std::optional<reader> clock(std::in_place, daemon.run_dir());
+  shardclock_responder* zone = shardclock_responder_open(clock->handle(), kTokenKey);
+  client player;
+  player.set_session(session_minter(kTokenKey).mint(42, *clock->now() + 1h));
+  clock.reset();
+
+  // The client's local clock is shard time itself, so its bound must hold its own reading.
+  const auto local = [&] { return host_time(duration(daemon.now().time.ns)); };
+  client_request request = player.poll(local()).value();
+  uint64_t session_id = 0;
+  uint8_t* bytes = request.bytes.data();
+  ASSERT_EQ(shardclock_respond(zone, bytes, request.bytes.size(), SHARDCLOCK_NO_TIME, bytes, &session_id), 0);
+  EXPECT_EQ(session_id, 42U);
+  const host_time now = local();
+  ASSERT_EQ(player.receive(bytes, request.bytes.size(), now), SHARDCLOCK_ACCEPTED);
+  EXPECT_LE(player.status(now).earliest_ns, to_ns(now));
+  EXPECT_GE(player.status(now).latest_ns, to_ns(now));
+  EXPECT_EQ(player.status(now).timeline, daemon.now().facts.timeline);
+
+  EXPECT_STREQ(shardclock_refusal_name(shardclock_respond(zone, bytes, 80, 0, bytes, &session_id)), "not_a_request");
+  EXPECT_EQ(session_id, 0U);
+  EXPECT_EQ(shardclock_respond(zone, nullptr, 0, 0, bytes, nullptr), SHARDCLOCK_REFUSED_TOO_SHORT);
+  shardclock_responder_close(zone);
+}
+
+TEST(GameServer, RefusesABadTokenKey) {
+  const Daemon daemon;
+  const reader clock(daemon.run_dir());
+  for (const char* key : {"", "cluster-key:1:00112233445566778899aabbccddeeff"}) {
+    EXPECT_EQ(shardclock_responder_open(clock.handle(), key), nullptr);
+    EXPECT_EQ(errno, EINVAL);
+  }
+  EXPECT_EQ(shardclock_responder_open(nullptr, nullptr), nullptr);
+}
+
+TEST(GameServer, TurnsAKernelStampIntoTheShardTimeOfThatMoment) {
+  const Daemon daemon;
+  const reader clock(daemon.run_dir());
+  responder zone(clock);
+  // A pause of this process between two readings spoils one try.
+  EXPECT_TRUE(eventually([&] {
+    const shard_time then = *clock.now();
+    const wall_time stamp = std::chrono::system_clock::now();
+    std::this_thread::sleep_for(50ms);
+    return std::chrono::abs(*zone.arrival(stamp) - then) < 200us;
+  }));
+  for (const wall_time stamp : {wall_time(), wall_time::min(), wall_time::max()}) {
+    const shard_time before = *clock.now(), arrived = *zone.arrival(stamp);
+    EXPECT_TRUE(arrived >= before && arrived <= *clock.now());
+  }
+}
+
+// The words of a bot's row in one of the example's tables.
+Words row_of(const std::string& output, const std::string& table, const std::string& bot) {
+  const size_t start = output.find("What the " + table), at = output.find("\n" + bot, start);
+  if (start == std::string::npos || at >= output.find("\n\n", start)) return {};
+  std::istringstream row(output.substr(at, output.find('\n', at + 1) - at));
+  return {std::istream_iterator<std::string>(row), {}};
+}
+
+TEST(GameServer, TheExamplePlaysAndCatchesOnlyItsCheat) {
+  const Daemon daemon;
+  const TempDir dir;
+  write_file(dir / "token.key", kTokenKey);
+  const Outcome outcome =
+      run({"env", "SHARDCLOCK_RUN_DIR=" + daemon.run_dir(), built("two_zones"), dir / "token.key", "9"});
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  SCOPED_TRACE(outcome.out);
+  constexpr size_t kInputs = 1, kAsked = 3, kGranted = 5, kCameWith = 7, kCartSpeed = 8;
+  const auto number = [&](const char* table, const char* bot, size_t column) {
+    return std::stod(row_of(outcome.out, table, bot).at(column));
+  };
+  for (const auto& [table, bot] : {std::pair("town", "cable"), {"town", "wifi"}, {"arena", "mobile"}}) {
+    EXPECT_GT(number(table, bot, kInputs), 60);
+    EXPECT_EQ(row_of(outcome.out, table, bot).back(), "none");
+  }
+  EXPECT_THAT(row_of(outcome.out, "arena", "cheat"), testing::Contains("went_back"));
+  EXPECT_GT(number("arena", "cheat", kAsked), 400);
+  EXPECT_LE(number("arena", "cheat", kGranted), 250);
+  EXPECT_LE(number("arena", "cheat", kCameWith), 250);
+  EXPECT_THAT(row_of(outcome.out, "arena", "cable"), testing::IsEmpty());
+  // The pacer may run a tenth fast or slow.
+  EXPECT_NEAR(number("bots", "cable", kCartSpeed), 1, 0.11);
+  EXPECT_NEAR(number("bots", "mobile", kCartSpeed), 0.25, 0.04);
+}
+
+}  // namespace
+}  // namespace shardclock::test
