@@ -59,6 +59,7 @@ class Client {
   void replace_servers(size_t count);
   // For when the network has changed.
   void start_burst();
+  void start_burst(size_t server) { servers_[server].poller.start_burst(); }
   // The true time may be this much earlier or later than the local clock has counted, as after a sleep. The bound
   // covers that until the servers have been asked again.
   void doubt_clock(Nanos earlier, Nanos later);

@@ -7,6 +7,10 @@ source "$(dirname "$0")/../bindings/ports/common.sh"
 package=$root/engine/sdk/csharp
 compile=(mcs -langversion:7.2 -warn:4 -warnaserror -optimize)
 "${compile[@]}" -target:library -out:"$scratch/Shardclock.dll" "$package"/Runtime/*.cs
+# On iOS the library is part of the app.
+"${compile[@]}" -define:UNITY_IOS -target:library -out:"$scratch/ios.dll" "$package"/Runtime/*.cs
+grep -qa __Internal "$scratch/ios.dll" || fail "the iOS build imports a library by name"
+! grep -qiE '"name": "shardclock"' "$package"/Runtime/*.asmdef || fail "the assembly has the name of the plugin"
 "${compile[@]}" -r:"$scratch/Shardclock.dll" -out:"$scratch/tests.exe" \
   "$root"/tests/bindings/csharp/*.cs "$package"/Samples~/*/*.cs
 "${compile[@]}" -r:"$scratch/Shardclock.dll" -out:"$scratch/bench.exe" "$root"/bench/csharp/*.cs

@@ -6,9 +6,7 @@ source "$(dirname "$0")/../bindings/ports/common.sh"
 
 cross_build windows sync_tests transcript game static_game
 bin=$root/build/windows/bin
-# No Mono or Gecko to download, and no menu entries.
-export WINEPREFIX=$root/build/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe='
-quietly wineboot --init
+start_wine
 
 wine "$bin/sync_tests.exe" --gtest_brief=1
 start_server

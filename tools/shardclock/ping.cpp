@@ -45,6 +45,7 @@ class Ping final : public Command {
     if (log_path_ && servers_.size() > 1) throw std::invalid_argument("--log takes the exchanges of one server alone");
     config_.filter = static_cast<uint32_t>(filter_);
     udp_.emplace(servers_, config_);
+    udp_->wait_for_every_name();  // Or a slow one's first requests would count as lost.
     if (session_) client().set_session(*session_);
     if (log_path_) {
       log_.open(*log_path_);
@@ -56,6 +57,7 @@ class Ping final : public Command {
     if (accepted() == 0) throw std::runtime_error(why_unanswered());
     if (!json_) print_summary();
     if (client().clock().disputed()) throw std::runtime_error("the servers disagree, and none has a majority");
+    if (client().servers_disagree()) throw std::runtime_error("the servers disagree: one address gives two timelines");
     return 0;
   }
 
@@ -136,6 +138,7 @@ class Ping final : public Command {
     if (standing != sync::VoteResult::agreed) line += fmt::format("  {}", name(standing));
     if (reading.state == SHARDCLOCK_HOLDOVER) line += "  holdover";
     if ((reading.flags & SHARDCLOCK_BAD_CLOCK_RATE) != 0) line += "  bad clock rate";
+    if ((reading.flags & SHARDCLOCK_SERVERS_DISAGREE) != 0) line += "  servers disagree";
     if (reading.steps != steps_seen_) {
       line +=
           fmt::format("  stepped {} ({})", format_duration(reading.step_ns), sync::kStepCauseNames[reading.step_cause]);
@@ -162,6 +165,7 @@ class Ping final : public Command {
       if (ballot.standing > sync::VoteResult::agreed && ballot.distance != 0) {
         fmt::print(" by {}", format_duration(std::abs(ballot.distance)));
       }
+      if (const std::string failure = udp_->failure(index); !failure.empty()) fmt::print(", {}", failure);
       fmt::print("\n");
     }
     if (!rejections().empty()) fmt::print("rejected: {}\n", rejections());
@@ -179,8 +183,8 @@ class Ping final : public Command {
   std::string why_unanswered() {
     const std::string servers = fmt::format("{}", fmt::join(servers_, ", "));
     if (!rejections().empty()) return fmt::format("every reply from {} was rejected: {}", servers, rejections());
-    if (const int error = udp_->send_error()) {
-      return fmt::format("cannot send to {}: {}", servers, std::system_category().message(error));
+    for (size_t index = 0; index < servers_.size(); ++index) {
+      if (std::string failure = udp_->failure(index); !failure.empty()) return failure;
     }
     if (interrupted != 0) return fmt::format("no reply from {}", servers);
     return fmt::format("no reply from {} within 10 s: no server is there, UDP is blocked, or it {}", servers,

@@ -1,12 +1,10 @@
 // The C API in JavaScript's terms: times are milliseconds in doubles, since a BigInt would cost more than a read does.
 // A double holds ten years of milliseconds to 0.06 µs. src/core.ts declares these functions.
-#include <shardclock/client.h>
-
 #include <algorithm>
 #include <cmath>
-#include <cstring>
+#include <iterator>
 
-#include "engine/time/time.h"
+#include "engine/sdk/client_handle.h"
 
 #define EXPORT extern "C" __attribute__((used, visibility("default")))
 
@@ -31,11 +29,58 @@ int64_t to_ns(double ms) {
 
 double to_ms(int64_t ns) { return ns == SHARDCLOCK_NO_TIME ? NAN : static_cast<double>(ns) / kMillisecond; }
 
-template <class... Numbers>
-void share(Numbers... values) {
-  const double numbers[] = {static_cast<double>(values)...};
-  static_assert(sizeof numbers <= sizeof shared);
-  std::memcpy(shared.numbers, numbers, sizeof numbers);
+// JavaScript asks for the names once, and finds each number in the shared memory by its name.
+template <class Struct>
+struct Field {
+  const char* name;
+  double (*get)(const Struct&);
+};
+
+using Reading = const shardclock_client_reading&;
+using Status = const shardclock_server_status&;
+
+constexpr double flag(Reading r, shardclock_client_flag which) { return (r.flags & which) != 0 ? 1 : 0; }
+
+constexpr Field<shardclock_client_reading> kReadingFields[] = {
+    {"time", [](Reading r) { return to_ms(r.shard_ns); }},
+    {"earliest", [](Reading r) { return to_ms(r.earliest_ns); }},
+    {"latest", [](Reading r) { return to_ms(r.latest_ns); }},
+    {"utc", [](Reading r) { return to_ms(r.utc_ns); }},
+    {"tick", [](Reading r) -> double { return r.tick == SHARDCLOCK_NO_TIME ? NAN : static_cast<double>(r.tick); }},
+    {"tickPhase", [](Reading r) { return r.tick_phase; }},
+    {"ticks", [](Reading r) -> double { return r.tick_rate.ticks; }},
+    {"seconds", [](Reading r) -> double { return r.tick_rate.seconds; }},
+    {"rtt", [](Reading r) { return to_ms(r.rtt_ns); }},
+    {"driftPpm", [](Reading r) { return r.drift_ppm; }},
+    {"lastStep", [](Reading r) { return to_ms(r.step_ns); }},
+    {"steps", [](Reading r) -> double { return r.steps; }},
+    {"stepCause", [](Reading r) -> double { return r.step_cause; }},
+    {"state", [](Reading r) -> double { return r.state; }},
+    {"hinted", [](Reading r) { return flag(r, SHARDCLOCK_HINTED); }},
+    {"serversDisagree", [](Reading r) { return flag(r, SHARDCLOCK_SERVERS_DISAGREE); }},
+    {"badClockRate", [](Reading r) { return flag(r, SHARDCLOCK_BAD_CLOCK_RATE); }},
+    {"sessionExpired", [](Reading r) { return flag(r, SHARDCLOCK_SESSION_EXPIRED); }},
+    {"timelineHigh", [](Reading r) -> double { return static_cast<uint32_t>(r.timeline >> 32); }},
+    {"timelineLow", [](Reading r) -> double { return static_cast<uint32_t>(r.timeline); }},
+};
+
+constexpr Field<shardclock_server_status> kServerFields[] = {
+    {"sent", [](Status s) { return static_cast<double>(s.sent); }},
+    {"accepted", [](Status s) { return static_cast<double>(s.accepted); }},
+    {"rtt", [](Status s) { return to_ms(s.rtt_ns); }},
+    {"distance", [](Status s) { return to_ms(s.distance_ns); }},
+};
+
+template <class Struct, size_t kCount>
+void share(const Struct& value, const Field<Struct> (&fields)[kCount]) {
+  static_assert(kCount <= std::size(shared.numbers));
+#pragma clang loop unroll(full)
+  for (size_t index = 0; index < kCount; ++index) shared.numbers[index] = fields[index].get(value);
+}
+
+template <class Fields>
+const char* name_of(const Fields& fields, size_t index) {
+  return index < std::size(fields) ? fields[index].name : nullptr;
 }
 
 }  // namespace
@@ -61,28 +106,34 @@ EXPORT int32_t pollAt(shardclock_client* client, double now) {
 
 EXPORT double nextPoll(const shardclock_client* client) { return to_ms(shardclock_client_next_poll(client)); }
 
-EXPORT const char* receiveAt(shardclock_client* client, size_t size, double arrived) {
-  return shardclock_outcome_name(shardclock_client_receive(client, shared.bytes, size, to_ns(arrived)));
+EXPORT const char* receiveBetween(shardclock_client* client, size_t size, double earliest, double latest) {
+  return shardclock_outcome_name(
+      shardclock_client_receive_between(client, shared.bytes, size, to_ns(earliest), to_ns(latest)));
 }
 
-EXPORT double timeAt(const shardclock_client* client, double now) {
+EXPORT double timeNow(const shardclock_client* client, double now) {
   return to_ms(shardclock_client_time(client, to_ns(now)));
 }
 
+EXPORT double timeAt(const shardclock_client* client, double local) {
+  return to_ms(shardclock_client_time_at(client, to_ns(local)));
+}
+
+// Null past the last.
+EXPORT const char* readingField(size_t index) { return name_of(kReadingFields, index); }
+EXPORT const char* serverField(size_t index) { return name_of(kServerFields, index); }
+
 EXPORT void readAt(const shardclock_client* client, double now) {
-  shardclock_client_reading r;
-  shardclock_client_read(client, to_ns(now), &r);
-  share(to_ms(r.shard_ns), to_ms(r.earliest_ns), to_ms(r.latest_ns), to_ms(r.utc_ns),
-        r.tick == SHARDCLOCK_NO_TIME ? NAN : static_cast<double>(r.tick), r.tick_phase, r.tick_rate.ticks,
-        r.tick_rate.seconds, to_ms(r.rtt_ns), r.drift_ppm, to_ms(r.step_ns), r.steps, r.step_cause, r.state, r.flags,
-        r.timeline >> 32, r.timeline & 0xffff'ffff);
+  shardclock_client_reading reading;
+  shardclock_client_read(client, to_ns(now), &reading);
+  share(reading, kReadingFields);
 }
 
 // The name of the server's standing, or null if there is no such server.
 EXPORT const char* readServer(const shardclock_client* client, uint32_t server) {
   shardclock_server_status status;
   if (shardclock_client_server(client, server, &status) != 0) return nullptr;
-  share(status.sent, status.accepted, to_ms(status.rtt_ns), to_ms(status.distance_ns));
+  share(status, kServerFields);
   return shardclock_standing_name(static_cast<shardclock_standing>(status.standing));
 }
 
@@ -97,6 +148,21 @@ EXPORT int32_t hintAt(shardclock_client* client, double time, uint32_t ticks, ui
 
 EXPORT int32_t setSession(shardclock_client* client) { return shardclock_client_set_session(client, shared.text); }
 EXPORT void resync(shardclock_client* client) { shardclock_client_resync(client); }
+EXPORT void startBurst(shardclock_client* client) { client->start_burst(); }
+EXPORT void mayHaveSlept(shardclock_client* client, double length) { client->doubt_clock(0, to_ns(length)); }
+
+EXPORT int32_t replaceServers(shardclock_client* client, uint32_t count) {
+  return shardclock_client_replace_servers(client, count);
+}
+
+EXPORT double inputStamp(shardclock_client* client, double now) {
+  return to_ms(shardclock_client_input_stamp(client, to_ns(now)));
+}
+
+EXPORT void sawServerTime(shardclock_client* client, double time) {
+  shardclock_client_saw_server_time(client, to_ns(time));
+}
+
 EXPORT void destroy(shardclock_client* client) { shardclock_client_destroy(client); }
 EXPORT const char* stateName(shardclock_state state) { return shardclock_state_name(state); }
 EXPORT const char* stepCauseName(shardclock_step_cause cause) { return shardclock_step_cause_name(cause); }

@@ -34,8 +34,8 @@ test("the same exchanges give the same time as in C++, within 1 µs", async (t) 
       const ping = client.poll(ms(now));
       assert.deepEqual([ping.server, hex(ping)], [Number(server), bytes]);
     },
-    receive: (now, bytes, outcome) =>
-      assert.equal(client.receive(Buffer.from(bytes, "hex"), ms(now)) === "accepted", outcome === "0"),
+    receive: (now, bytes, outcome, since) =>
+      assert.equal(client.receiveBetween(Buffer.from(bytes, "hex"), ms(since), ms(now)) === "accepted", outcome === "0"),
     read(now, time, earliest, latest, utc, rtt, tick, state, steps) {
       assert.equal(client.poll(ms(now)), undefined);
       const got = client.read(ms(now));
@@ -61,6 +61,7 @@ test("there is no time before a hint or a reply", async () => {
   assert.equal(client.receive(new Uint8Array(100_000)), "malformed");
   client.hint(1500, { ticks: 64, seconds: 1 }, 0);
   assert.deepEqual([client.now(250), client.read(250).tick, client.read().hinted], [1750, 112, true]);
+  assert.deepEqual([client.now(0), client.timeAt(0)], [1750, 1500]);
   assert.equal(client.tickTime(112), 1750);
 });
 
@@ -116,6 +117,40 @@ test("a clock outlasts a restart, and steps only to a new timeline", async (t) =
   await server.start();
   await eventually(() => clock.read().timeline !== first.timeline);
   assert.equal((await server.assertBoundHolds(() => clock.read())).lastStepCause, "new_timeline");
+});
+
+test("a sleep that stops performance.now() widens the bound before any reply", async (t) => {
+  const server = await Server.start(t);
+  const awake = performance.now.bind(performance);
+  let asleep = 0;
+  performance.now = () => awake() - asleep;
+  t.after(() => delete performance.now);
+  const clock = await connected(t, server.url);
+  await clock.ready(90_000);
+
+  // Nothing else runs meanwhile, as in a sleep.
+  const began = awake();
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1000);
+  asleep = awake() - began;
+  assert.equal((await server.assertBoundHolds(() => clock.read())).state, "holdover");
+  await eventually(() => clock.read().state === "synced");
+  assert.equal((await server.assertBoundHolds(() => clock.read())).steps, 1);
+});
+
+test("servers are replaced with no step, and input stamps stay in order", async (t) => {
+  const server = await Server.start(t);
+  const clock = await connected(t, server.url);
+  await clock.ready(90_000);
+  const snapshot = server.now().shard_ns / 1e6;
+  clock.sawServerTime(snapshot);
+
+  assert.throws(() => clock.replaceServers([server.url, "no URL"]), /URL/);
+  assert.throws(() => clock.replaceServers([]), /from 1 to 16/);
+  clock.replaceServers([server.url, server.url]);
+  await eventually(() => clock.server(1).standing === "agreed");
+  assert.equal((await server.assertBoundHolds(() => clock.read())).steps, 0);
+  const stamp = clock.inputStamp();
+  assert.ok(snapshot <= stamp && stamp <= server.now().shard_ns / 1e6);
 });
 
 test("a connection that falls silent is replaced", async (t) => {

@@ -94,6 +94,52 @@ static class ClientTests
         }
     }
 
+    public static void AReplyFromWithinAFrameIsTakenToHaveWaitedHalfOfIt()
+    {
+        const long Frame = ShardTime.Second / 10;
+        var packet = new byte[Client.PacketSize];
+        using (var client = new Client())
+        using (var socket = new Socket(SocketType.Dgram, ProtocolType.Udp) { ReceiveTimeout = 60000 })
+        {
+            client.SetSession(Session);
+            client.Poll(0, packet);
+            string[] address = Server.Split(':');
+            socket.SendTo(packet, new IPEndPoint(IPAddress.Parse(address[0]), int.Parse(address[1])));
+            socket.Receive(packet);
+            Equal(Outcome.Accepted, client.ReceiveBetween(packet, Frame, 2 * Frame));
+            long held = BitConverter.ToInt64(packet, 24) - BitConverter.ToInt64(packet, 16);
+            Equal(Frame * 3 / 2 - held, client.Read(2 * Frame).RttNs);
+            Equal(client.Time(2 * Frame), client.Time(Frame));
+            Ordered(client.TimeAt(Frame) + Frame / 2, client.Time(2 * Frame));
+        }
+    }
+
+    public static void AnInputStampLiesBetweenTheNewestSnapshotAndTheTrueTime()
+    {
+        using (var reader = new Reader())
+        using (UdpSync sync = Synced())
+        {
+            Ordered(sync.Read().EarliestNs, sync.InputStamp(), reader.Now());
+            long snapshot = reader.Now();
+            sync.SawServerTime(snapshot);
+            Ordered(snapshot, sync.Client.InputStamp(UdpSync.LocalNow()), reader.Now());
+        }
+    }
+
+    public static void ServersAreReplacedWithNoStep()
+    {
+        using (UdpSync sync = Synced())
+        {
+            That(Throws<IOException>(() => sync.ReplaceServers("[::1")).Contains("[::1"), "it is named");
+            sync.ReplaceServers(Server, Server);
+            Equal(0UL, sync.Client.Server(1).Accepted);
+            for (int i = 0; i < 2 && sync.Client.Server(1).Accepted == 0; ++i) sync.Update(Patience);
+            Equal(0u, sync.Read().Steps);
+            Equal(Standing.Agreed, sync.Client.Server(1).Standing);
+            That(sync.Failure(1) == null, "nothing has failed");
+        }
+    }
+
     public static void AFrameMakesNoGarbage()
     {
         var packet = new byte[Client.PacketSize];
@@ -107,7 +153,8 @@ static class ClientTests
                 sync.Read().TickRate.TickAt(sync.Now());
                 sync.Client.Server(0);
                 client.Poll(local += ShardTime.Second, packet);
-                client.Receive(packet, local);
+                client.ReceiveBetween(packet, local - 1, local);
+                sync.SawServerTime(sync.InputStamp());
             });
         }
     }

@@ -32,7 +32,7 @@ static class Replay
                     break;
                 case "receive":
                     packet = packet.Select((_, i) => Convert.ToByte(words[2].Substring(2 * i, 2), 16)).ToArray();
-                    line = $"receive {now} {words[2]} {(int)client.Receive(packet, now)}";
+                    line = $"receive {now} {words[2]} {(int)client.ReceiveBetween(packet, number(4), now)} {words[4]}";
                     break;
                 default:
                     ClientReading r = client.Read(now);

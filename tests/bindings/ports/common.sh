@@ -36,6 +36,12 @@ start_server() {
   done
 }
 
+start_wine() {
+  # No Mono or Gecko to download, and no menu entries.
+  export WINEPREFIX=$root/build/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe='
+  quietly wineboot --init
+}
+
 now_field() {
   "$shardclock" now --json | grep -oP "\"$1\": *\"?\K\w+"
 }

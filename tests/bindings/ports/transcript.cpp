@@ -4,7 +4,7 @@
 //   create SERVERS FILTER SEED0 SEED1
 //   hint NOW SHARD TICKS SECONDS
 //   poll NOW SERVER HEX
-//   receive NOW HEX OUTCOME
+//   receive NOW HEX OUTCOME SINCE
 //   read NOW SHARD EARLIEST LATEST UTC RTT TICK STATE STEPS
 #include <shardclock/client.h>
 
@@ -22,7 +22,7 @@ namespace {
 using Packet = std::array<uint8_t, SHARDCLOCK_PACKET_SIZE>;
 
 constexpr Nanos kStart = 1000 * kSecond, kNewTimeline = kStart + 200 * kSecond, kEnd = kStart + 300 * kSecond;
-constexpr Nanos kFrame = 250 * kMillisecond;
+constexpr Nanos kFrame = 250 * kMillisecond, kArrivalWindow = 4 * kMillisecond;
 constexpr TickRate kTickRate{30'000, 1001};
 
 std::ostream& operator<<(std::ostream& out, const Packet& packet) {
@@ -51,8 +51,10 @@ class Run {
   void frame(Nanos now) {
     for (auto reply = replies_.begin(); reply != replies_.end() && reply->first <= now; reply = replies_.erase(reply)) {
       const auto& [arrived, packet] = *reply;
-      const shardclock_outcome outcome = shardclock_client_receive(client_, packet.data(), packet.size(), arrived);
-      std::cout << "receive " << arrived << ' ' << packet << ' ' << outcome << '\n';
+      const Nanos since = arrived - kArrivalWindow;
+      const shardclock_outcome outcome =
+          shardclock_client_receive_between(client_, packet.data(), packet.size(), since, arrived);
+      std::cout << "receive " << arrived << ' ' << packet << ' ' << outcome << ' ' << since << '\n';
     }
     Packet request;
     for (int32_t server = 0; (server = shardclock_client_poll(client_, now, request.data())) >= 0;) {

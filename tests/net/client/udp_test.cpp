@@ -45,6 +45,19 @@ TEST(UdpClient, NamesABadAddress) {
   EXPECT_THAT([] { udp_client(Words{}); }, testing::ThrowsMessage<std::runtime_error>(HasSubstr("from 1 to 16")));
 }
 
+TEST(UdpClient, MovesToAnotherHostOfTheTimelineWithNoStep) {
+  const Daemon daemon;
+  udp_client client({daemon.address().text()});
+  expect_bound_holds(client, daemon);
+  EXPECT_THROW(client.replace_servers({"localhost:0"}), std::runtime_error);
+  client.replace_servers({"localhost:" + std::to_string(daemon.address().port())});
+  EXPECT_EQ(client.server(0).accepted, 0U);
+  EXPECT_TRUE(client.time(udp_client::now()));
+  expect_bound_holds(client, daemon);
+  EXPECT_EQ(client.status(udp_client::now()).steps, 0U);
+  EXPECT_EQ(client.failure(0), "");
+}
+
 TEST(Ping, PrintsAnObjectForEachReplyAndALogThatReplays) {
   const Daemon daemon;
   const TempDir dir;

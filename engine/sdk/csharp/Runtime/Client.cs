@@ -39,7 +39,15 @@ namespace Shardclock
             handle.Held(Native.shardclock_client_receive(handle.Pointer, ref MemoryMarshal.GetReference(bytes),
                                                          (UIntPtr)bytes.Length, arrivedNs));
 
-        /// <summary>Shard time, or ShardTime.None.</summary>
+        /// <summary>For a reply known only to have come between two times, such as since the last frame.</summary>
+        public Outcome ReceiveBetween(ReadOnlySpan<byte> bytes, long earliestNs, long latestNs) =>
+            handle.Held(Native.shardclock_client_receive_between(handle.Pointer, ref MemoryMarshal.GetReference(bytes),
+                                                                 (UIntPtr)bytes.Length, earliestNs, latestNs));
+
+        /// <summary>The shard time of a past or future local time, or ShardTime.None.</summary>
+        public long TimeAt(long localNs) => handle.Held(Native.shardclock_client_time_at(handle.Pointer, localNs));
+
+        /// <summary>Shard time, or ShardTime.None. It goes back only in a step, even if `nowNs` does.</summary>
         public long Time(long nowNs) => handle.Held(Native.shardclock_client_time(handle.Pointer, nowNs));
 
         public ClientReading Read(long nowNs)
@@ -72,7 +80,26 @@ namespace Shardclock
             if (handle.Held(result) != 0) throw new ArgumentException("The text is not a session.", nameof(session));
         }
 
-        /// <summary>Starts a burst of requests. Call it when the device wakes or changes network.</summary>
+        /// <summary>The time to claim for an input, or ShardTime.None. It goes back only on a new timeline.</summary>
+        public long InputStamp(long nowNs) => handle.Held(Native.shardclock_client_input_stamp(handle.Pointer, nowNs));
+
+        /// <summary>Reports the time of a snapshot that has come. No later input stamp is before it.</summary>
+        public void SawServerTime(long shardNs)
+        {
+            Native.shardclock_client_saw_server_time(handle.Pointer, shardNs);
+            GC.KeepAlive(handle);
+        }
+
+        /// <summary>Starts again with so many other servers, and keeps the time.</summary>
+        public void ReplaceServers(int count)
+        {
+            int result = Native.shardclock_client_replace_servers(handle.Pointer, (uint)count);
+            if (handle.Held(result) != 0) throw new ArgumentOutOfRangeException(nameof(count), "From 1 to 16.");
+        }
+
+        /// <summary>
+        /// Call it when the device wakes or changes network. Until the next reply, the bound has no upper limit.
+        /// </summary>
         public void Resync()
         {
             Native.shardclock_client_resync(handle.Pointer);

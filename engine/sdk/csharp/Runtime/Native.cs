@@ -19,7 +19,11 @@ namespace Shardclock
     [SuppressUnmanagedCodeSecurity]
     static class Native
     {
+#if (UNITY_IOS || UNITY_TVOS || UNITY_VISIONOS) && !UNITY_EDITOR
+        const string Library = "__Internal"; // There the library is linked into the app.
+#else
         const string Library = "shardclock";
+#endif
 
         // A zero would end the text early, and the library would take the rest for something that it was not given.
         public static string Checked(string text, string parameter)
@@ -65,12 +69,31 @@ namespace Shardclock
         public static extern int shardclock_client_set_session(IntPtr client, byte[] session);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern void shardclock_client_resync(IntPtr client);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Outcome shardclock_client_receive_between(IntPtr client, ref byte bytes, UIntPtr size,
+                                                                       long earliestNs, long latestNs);
+        [DllImport(Library, CallingConvention = Cdecl), SuppressGCTransition]
+        public static extern long shardclock_client_time_at(IntPtr client, long localNs);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int shardclock_client_replace_servers(IntPtr client, uint servers);
+        [DllImport(Library, CallingConvention = Cdecl), SuppressGCTransition]
+        public static extern long shardclock_client_input_stamp(IntPtr client, long localNs);
+        [DllImport(Library, CallingConvention = Cdecl), SuppressGCTransition]
+        public static extern void shardclock_client_saw_server_time(IntPtr client, long shardNs);
 
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern IntPtr shardclock_udp_open(string[] servers, uint count, ref ClientConfig config,
                                                         [Out] byte[] error, UIntPtr errorSize);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern void shardclock_udp_close(IntPtr udp);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int shardclock_udp_replace_servers(IntPtr udp, string[] servers, uint count,
+                                                                [Out] byte[] error, UIntPtr errorSize);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int shardclock_udp_check_server(IntPtr udp, uint server, [Out] byte[] error,
+                                                             UIntPtr errorSize);
+        [DllImport(Library, CallingConvention = Cdecl), SuppressGCTransition]
+        public static extern long shardclock_udp_input_stamp(IntPtr udp);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int shardclock_udp_update(IntPtr udp, long waitNs);
         [DllImport(Library, CallingConvention = Cdecl), SuppressGCTransition]

@@ -7,20 +7,21 @@ namespace Shardclock
     /// <summary>The client over UDP sockets and the system's clock. It is for one thread at a time.</summary>
     public sealed class UdpSync : IDisposable
     {
+        const int ErrorSize = 512;
+
         readonly Handle handle;
 
-        /// <summary>Each server is "HOST:PORT" or "[IPV6]:PORT". Looking names up may block.</summary>
-        /// <exception cref="IOException">A server is mistyped or unknown, or a field is out of range.</exception>
+        /// <summary>Each server is "HOST:PORT" or "[IPV6]:PORT". It waits until one name is found.</summary>
+        /// <exception cref="IOException">A server is mistyped, none is found, or a field is wrong.</exception>
         public UdpSync(params string[] servers) : this(default(ClientConfig), servers) { }
 
         public UdpSync(ClientConfig config, params string[] servers)
         {
-            if (servers == null) throw new ArgumentNullException(nameof(servers));
-            foreach (string server in servers) Native.Checked(server, nameof(servers));
-            var error = new byte[512];
+            CheckNames(servers);
+            var error = new byte[ErrorSize];
             IntPtr opened = Native.shardclock_udp_open(servers, (uint)servers.Length, ref config, error,
                                                        (UIntPtr)error.Length);
-            if (opened == IntPtr.Zero) throw new IOException(Encoding.UTF8.GetString(error).TrimEnd('\0'));
+            if (opened == IntPtr.Zero) throw new IOException(Text(error));
             handle = new Handle(opened, Native.shardclock_udp_close);
             // The client's handle holds this one, so the client stays valid for as long as anyone holds it.
             Client = new Client(new Handle(Native.shardclock_udp_client(opened), _ => handle.Dispose()));
@@ -29,7 +30,7 @@ namespace Shardclock
         /// <summary>The client inside, for the hint and the session. Disposing of either ends both.</summary>
         public Client Client { get; }
 
-        /// <summary>The `nowNs` for that client.</summary>
+        /// <summary>The `nowNs` for that client. It counts the time that the device is asleep.</summary>
         public static long LocalNow() => Native.shardclock_udp_clock();
 
         /// <summary>
@@ -47,6 +48,39 @@ namespace Shardclock
             return reading;
         }
 
+        /// <summary>The time to claim for an input made now, or ShardTime.None.</summary>
+        public long InputStamp() => handle.Held(Native.shardclock_udp_input_stamp(handle.Pointer));
+
+        /// <summary>Reports the time of a snapshot that has come. No later input stamp is before it.</summary>
+        public void SawServerTime(long shardNs) => Client.SawServerTime(shardNs);
+
+        /// <summary>Syncs to other servers from now on, and keeps the time. It does not wait for their names.</summary>
+        /// <exception cref="IOException">A server is mistyped. Nothing has changed.</exception>
+        public void ReplaceServers(params string[] servers)
+        {
+            CheckNames(servers);
+            var error = new byte[ErrorSize];
+            int result = Native.shardclock_udp_replace_servers(handle.Pointer, servers, (uint)servers.Length, error,
+                                                               (UIntPtr)error.Length);
+            if (handle.Held(result) != 0) throw new IOException(Text(error));
+        }
+
+        /// <summary>Why a server's name was not found or its last request could not be sent, or else null.</summary>
+        public string Failure(int server)
+        {
+            var error = new byte[ErrorSize];
+            int result = Native.shardclock_udp_check_server(handle.Pointer, (uint)server, error, (UIntPtr)error.Length);
+            return handle.Held(result) == 0 ? null : Text(error);
+        }
+
         public void Dispose() => Client.Dispose();
+
+        static void CheckNames(string[] servers)
+        {
+            if (servers == null) throw new ArgumentNullException(nameof(servers));
+            foreach (string server in servers) Native.Checked(server, nameof(servers));
+        }
+
+        static string Text(byte[] error) => Encoding.UTF8.GetString(error).TrimEnd('\0');
     }
 }

@@ -140,10 +140,8 @@ class client : public client_base {
 class udp_client : public client_base {
  public:
   explicit udp_client(const std::vector<std::string>& servers, const client_config& config = {}) {
-    std::vector<const char*> names;
-    names.reserve(servers.size());
-    for (const std::string& server : servers) names.push_back(server.c_str());
-    std::array<char, 512> error{};
+    const std::vector<const char*> names = c_strings(servers);
+    error_text error{};
     const auto count = static_cast<uint32_t>(names.size());
     owner_.reset(shardclock_udp_open(names.data(), count, &config, error.data(), error.size()));
     if (!owner_) throw std::runtime_error(error.data());
@@ -153,7 +151,32 @@ class udp_client : public client_base {
   static host_time now() { return host_time(duration(shardclock_udp_clock())); }
   int update(duration wait = {}) { return shardclock_udp_update(owner_.get(), wait.count()); }
 
+  void replace_servers(const std::vector<std::string>& servers) {
+    const std::vector<const char*> names = c_strings(servers);
+    error_text error{};
+    const auto count = static_cast<uint32_t>(names.size());
+    if (shardclock_udp_replace_servers(owner_.get(), names.data(), count, error.data(), error.size()) != 0) {
+      throw std::runtime_error(error.data());
+    }
+  }
+
+  // Why a server's name was not found or its last request could not be sent; empty if nothing is wrong.
+  std::string failure(uint32_t server) const {
+    error_text error{};
+    shardclock_udp_check_server(owner_.get(), server, error.data(), error.size());
+    return error.data();
+  }
+
  private:
+  using error_text = std::array<char, 512>;
+
+  static std::vector<const char*> c_strings(const std::vector<std::string>& texts) {
+    std::vector<const char*> pointers;
+    pointers.reserve(texts.size());
+    for (const std::string& text : texts) pointers.push_back(text.c_str());
+    return pointers;
+  }
+
   std::unique_ptr<shardclock_udp, void (*)(shardclock_udp*)> owner_{nullptr, shardclock_udp_close};
 };
 

@@ -1,5 +1,6 @@
 import type { Core, Exports } from "./core.js";
 import { measureResolution } from "./resolution.js";
+import { SleepWatch } from "./sleep.js";
 import type { Filter, Options, Outcome, Ping, Reading, ServerStatus, State, StepCause, TickRate } from "./types.js";
 
 const PACKET_SIZE = 80;
@@ -16,6 +17,7 @@ export class Client {
   readonly resolution: number;
   readonly localClock: () => number;
   private readonly wasm: Exports;
+  private readonly sleepWatch?: SleepWatch;
   private pointer: number;
   private timeline = { high: 0, low: 0, text: hex(0) + hex(0) };
 
@@ -26,6 +28,8 @@ export class Client {
     this.wasm = core.exports;
     this.localClock = options.localClock ?? performance.now.bind(performance);
     this.resolution = options.resolution ?? measureResolution(this.localClock);
+    // A clock of the game's own need not keep step with the wall clock.
+    if (options.localClock === undefined) this.sleepWatch = new SleepWatch(this.localClock, this.resolution);
     core.bytes.fill(0).set(options.seed ?? core.platform.randomBytes(16));
     const ppm = Math.ceil(maxDriftPpm);
     this.pointer = this.wasm.create(servers, FILTERS.indexOf(filter), ppm, this.resolution, burstInterval, interval);
@@ -43,39 +47,59 @@ export class Client {
     }
   }
 
-  /** Shard time, or NaN while there is none. */
+  /** Shard time, or NaN while there is none. It goes back only in a step, even if `local` does. */
   now(local: number = this.localClock()): number {
+    return this.wasm.timeNow(this.handle(), local);
+  }
+
+  /** The shard time of a past or future reading of the local clock, or NaN while there is none. */
+  timeAt(local: number): number {
     return this.wasm.timeAt(this.handle(), local);
   }
 
   /** The time with its bound, tick and state. */
   read(local: number = this.localClock()): Reading {
     const { core, wasm } = this;
+    this.watchForSleep(local);
     wasm.readAt(this.handle(), local);
-    const n = core.numbers;
-    if (n[15] !== this.timeline.high || n[16] !== this.timeline.low) {
-      this.timeline = { high: n[15], low: n[16], text: hex(n[15]) + hex(n[16]) };
+    const { numbers, readingLayout: at } = core;
+    const high = numbers[at.timelineHigh];
+    const low = numbers[at.timelineLow];
+    const state = numbers[at.state] | 0;
+    const cause = numbers[at.stepCause] | 0;
+    if (high !== this.timeline.high || low !== this.timeline.low) {
+      this.timeline = { high, low, text: hex(high) + hex(low) };
     }
     return {
-      time: n[0],
-      earliest: n[1],
-      latest: n[2],
-      utc: n[3],
-      tick: n[4],
-      tickPhase: n[5],
-      tickRate: { ticks: n[6], seconds: n[7] },
-      rtt: n[8],
-      driftPpm: n[9],
-      lastStep: n[10],
-      steps: n[11],
-      lastStepCause: (stepCauses[n[12] | 0] ??= core.text(wasm.stepCauseName(n[12]))),
-      state: (states[n[13] | 0] ??= core.text(wasm.stateName(n[13]))),
-      hinted: (n[14] & 1) !== 0,
-      serversDisagree: (n[14] & 2) !== 0,
-      badClockRate: (n[14] & 4) !== 0,
-      sessionExpired: (n[14] & 8) !== 0,
+      time: numbers[at.time],
+      earliest: numbers[at.earliest],
+      latest: numbers[at.latest],
+      utc: numbers[at.utc],
+      tick: numbers[at.tick],
+      tickPhase: numbers[at.tickPhase],
+      tickRate: { ticks: numbers[at.ticks], seconds: numbers[at.seconds] },
+      rtt: numbers[at.rtt],
+      driftPpm: numbers[at.driftPpm],
+      lastStep: numbers[at.lastStep],
+      steps: numbers[at.steps],
+      lastStepCause: (stepCauses[cause] ??= core.text(wasm.stepCauseName(cause))),
+      state: (states[state] ??= core.text(wasm.stateName(state))),
+      hinted: numbers[at.hinted] !== 0,
+      serversDisagree: numbers[at.serversDisagree] !== 0,
+      badClockRate: numbers[at.badClockRate] !== 0,
+      sessionExpired: numbers[at.sessionExpired] !== 0,
       timeline: this.timeline.text,
     };
+  }
+
+  /** The time to claim for an input, or NaN while no server's time is known. It goes back only on a new timeline. */
+  inputStamp(local: number = this.localClock()): number {
+    return this.wasm.inputStamp(this.handle(), local);
+  }
+
+  /** Reports the time of a snapshot that has come. No later input stamp is before it. */
+  sawServerTime(time: number): void {
+    this.wasm.sawServerTime(this.handle(), time);
   }
 
   /** The shard time at which a tick begins, or NaN while there is no time. */
@@ -87,12 +111,19 @@ export class Client {
   server(index: number): ServerStatus {
     const standing = this.wasm.readServer(this.handle(), index);
     if (standing === 0) throw new RangeError(`shardclock: there is no server ${index}`);
-    const [sent, accepted, rtt, distance] = this.core.numbers;
-    return { standing: this.core.text(standing), sent, accepted, rtt, distance };
+    const { numbers, serverLayout: at } = this.core;
+    return {
+      standing: this.core.text(standing),
+      sent: numbers[at.sent],
+      accepted: numbers[at.accepted],
+      rtt: numbers[at.rtt],
+      distance: numbers[at.distance],
+    };
   }
 
   /** A ping that is due, to be sent at once. Call it until there is none. */
   poll(local: number = this.localClock()): Ping | undefined {
+    this.watchForSleep(local);
     const server = this.wasm.pollAt(this.handle(), local);
     return server < 0 ? undefined : { server, bytes: this.core.bytes.slice(0, PACKET_SIZE) };
   }
@@ -104,9 +135,15 @@ export class Client {
 
   /** Takes any bytes, from any of the servers. */
   receive(bytes: Uint8Array, local: number = this.localClock()): Outcome {
+    return this.receiveBetween(bytes, local, local);
+  }
+
+  /** For a reply that is known only to have come between two local times, such as since the last frame. */
+  receiveBetween(bytes: Uint8Array, earliest: number, latest: number = this.localClock()): Outcome {
+    this.watchForSleep(latest);
     const head = bytes.subarray(0, this.core.bytes.length);
     this.core.bytes.set(head);
-    return this.core.text(this.wasm.receiveAt(this.handle(), head.length, local));
+    return this.core.text(this.wasm.receiveBetween(this.handle(), head.length, earliest, latest));
   }
 
   /** Gives a time at once, from a stamp in the game's login reply. The first real reply replaces it. */
@@ -124,15 +161,36 @@ export class Client {
     }
   }
 
-  /** Starts a burst of pings. */
+  /** For when the device has woken. It starts a burst of pings, and until a reply the bound has no upper limit. */
   resync(): void {
     this.wasm.resync(this.handle());
+  }
+
+  /** Starts again with so many other servers, and keeps the time: on the same timeline there is no step. */
+  replaceServerCount(count: number): void {
+    if (this.wasm.replaceServers(this.handle(), count) !== 0) {
+      throw new RangeError("shardclock: a client needs from 1 to 16 servers");
+    }
   }
 
   /** Frees its memory. Any later call but this one throws. */
   close(): void {
     this.wasm.destroy(this.pointer);
     this.pointer = 0;
+  }
+
+  protected startBurst(): void {
+    this.wasm.startBurst(this.handle());
+  }
+
+  /** Called when a ping has become due before its time. */
+  protected pingsAreDue(): void {}
+
+  private watchForSleep(local: number): void {
+    const slept = this.sleepWatch?.check(local) ?? 0;
+    if (slept === 0) return;
+    this.wasm.mayHaveSlept(this.handle(), slept);
+    this.pingsAreDue();
   }
 
   private handle(): number {

@@ -10,14 +10,22 @@ export interface Exports {
   destroy(client: Pointer): void;
   pollAt(client: Pointer, now: number): number;
   nextPoll(client: Pointer): number;
-  receiveAt(client: Pointer, size: number, arrived: number): Pointer;
-  timeAt(client: Pointer, now: number): number;
+  receiveBetween(client: Pointer, size: number, earliest: number, latest: number): Pointer;
+  timeNow(client: Pointer, now: number): number;
+  timeAt(client: Pointer, local: number): number;
+  readingField(index: number): Pointer;
+  serverField(index: number): Pointer;
   readAt(client: Pointer, now: number): void;
   readServer(client: Pointer, server: number): Pointer;
   tickTime(ticks: number, seconds: number, tick: number): number;
   hintAt(client: Pointer, time: number, ticks: number, seconds: number, now: number): number;
   setSession(client: Pointer): number;
   resync(client: Pointer): void;
+  startBurst(client: Pointer): void;
+  mayHaveSlept(client: Pointer, length: number): void;
+  replaceServers(client: Pointer, count: number): number;
+  inputStamp(client: Pointer, now: number): number;
+  sawServerTime(client: Pointer, time: number): void;
   stateName(state: number): Pointer;
   stepCauseName(cause: number): Pointer;
 }
@@ -29,6 +37,15 @@ export interface Platform {
   WebSocket: typeof WebSocket;
 }
 
+const READING_FIELDS = [
+  "time", "earliest", "latest", "utc", "tick", "tickPhase", "ticks", "seconds", "rtt", "driftPpm", "lastStep", "steps",
+  "stepCause", "state", "hinted", "serversDisagree", "badClockRate", "sessionExpired", "timelineHigh", "timelineLow",
+] as const;
+const SERVER_FIELDS = ["sent", "accepted", "rtt", "distance"] as const;
+
+/** Where in `numbers` each field is. */
+type Layout<Name extends string> = Readonly<Record<Name, number>>;
+
 const SHARED_BYTES = 256;
 let loading: Promise<Core> | undefined;
 
@@ -36,10 +53,14 @@ export class Core {
   /** Two views of the memory through which packets, text and results cross. */
   bytes!: Uint8Array;
   numbers!: Float64Array;
+  readonly readingLayout: Layout<(typeof READING_FIELDS)[number]>;
+  readonly serverLayout: Layout<(typeof SERVER_FIELDS)[number]>;
 
   private constructor(readonly exports: Exports, readonly platform: Platform) {
     exports._initialize();
     this.renewViews();
+    this.readingLayout = this.layout(READING_FIELDS, exports.readingField);
+    this.serverLayout = this.layout(SERVER_FIELDS, exports.serverField);
   }
 
   /** Loads it once, or again after a failure. */
@@ -69,6 +90,14 @@ export class Core {
   text<Name extends string>(at: Pointer): Name {
     const memory = new Uint8Array(this.exports.memory.buffer, at);
     return new TextDecoder().decode(memory.subarray(0, memory.indexOf(0))) as Name;
+  }
+
+  private layout<Name extends string>(wanted: readonly Name[], nameAt: (index: number) => Pointer): Layout<Name> {
+    const names: string[] = [];
+    while (nameAt(names.length) !== 0) names.push(this.text(nameAt(names.length)));
+    const missing = wanted.find((name) => !names.includes(name));
+    if (missing !== undefined) throw new Error(`shardclock: core.wasm has no ${missing}; it is from another version`);
+    return Object.fromEntries(wanted.map((name) => [name, names.indexOf(name)])) as Layout<Name>;
   }
 
   private renewViews(): void {

@@ -15,6 +15,8 @@ export class Link {
   /** Runs while it waits for the server, or waits to try again. */
   private timer?: ReturnType<typeof setTimeout>;
   private retry = FIRST_RETRY;
+  /** Counts on from one connection to the next. */
+  private unanswered = 0;
 
   constructor(readonly url: string, private readonly Socket: typeof WebSocket, private readonly events: LinkEvents) {
     this.open();
@@ -24,10 +26,16 @@ export class Link {
     return this.socket?.readyState === this.Socket.OPEN;
   }
 
+  /** One ping may be on its way. */
+  get isAnswering(): boolean {
+    return this.isOpen && this.unanswered <= 1;
+  }
+
   /** A ping that cannot leave now is lost, as over UDP: sent later, it would be a bad sample. */
   send(bytes: Uint8Array): void {
     if (!this.isOpen) return;
     this.socket?.send(bytes);
+    ++this.unanswered;
     this.timer ??= setTimeout(() => this.reopen(), PATIENCE);
   }
 
@@ -51,6 +59,7 @@ export class Link {
     socket.onmessage = ({ data }: MessageEvent<ArrayBuffer | string>) => {
       this.stopTimer();
       this.retry = FIRST_RETRY;
+      this.unanswered = 0;
       if (typeof data !== "string") this.events.received(new Uint8Array(data));
     };
     socket.onerror = () => undefined; // A close follows. Node would throw an error that nobody listens for.
