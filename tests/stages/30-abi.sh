@@ -32,7 +32,7 @@ grep -q SHARDCLOCK_PACKET_SIZE "$scratch/constants.c" || fail "no constants were
 quietly cc -fsyntax-only -I"$headers" "$scratch/constants.c"
 
 echo "The portable library needs glibc 2.28 and libgcc alone, and syncs."
-if readelf -d "$library" | grep -F '(NEEDED)' | grep -vE '\[(lib(c|m|gcc_s)\.so|ld-linux)'; then
+if readelf -d "$library" | grep -F '(NEEDED)' | grep -vE '\[(lib(c|m|pthread|gcc_s)\.so|ld-linux)'; then
   fail "it needs those libraries"
 fi
 newer=$(nm -D --undefined-only "$library" | awk -F '@GLIBC_2[.]' 'NF == 2 && int($2) > 28')

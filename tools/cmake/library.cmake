@@ -33,7 +33,8 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
 endif()
 if(SHARDCLOCK_PORTABLE)
   target_link_libraries(shardclock_shared PRIVATE shardclock_old_glibc)
-  target_link_options(shardclock_shared PRIVATE -static-libstdc++ LINKER:--gc-sections,--no-undefined)
+  target_link_options(shardclock_shared PRIVATE -static-libstdc++ LINKER:--gc-sections,--no-undefined
+    LINKER:--wrap=pthread_create,--wrap=pthread_detach,--push-state,--no-as-needed,-l:libpthread.so.0,--pop-state)
 endif()
 if(MINGW) # One file, shardclock.dll, that needs nothing of MinGW's beside it.
   set_target_properties(shardclock_shared PROPERTIES PREFIX "")
