@@ -103,7 +103,7 @@ std::vector<std::vector<Entry>> Client::read(const std::vector<Range>& ranges) {
       for (size_t i = 0; i < found.size(); ++i) found[i] = entries_in(reply.at("responses").at(i).at("response_range"));
     });
   } catch (const NoSpace&) {
-    return read_one_by_one(ranges);  // Over its quota, etcd 3.4 refuses even a transaction that only reads.
+    return read_one_by_one(ranges);  // Early releases of 3.4 and 3.5 refuse even a transaction that only reads.
   }
   return found;
 }

@@ -1,0 +1,1 @@
+shardclock_tests(log LABEL system LINK shardclock_log)

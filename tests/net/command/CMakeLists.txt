@@ -1,0 +1,1 @@
+shardclock_tests(command_socket LABEL system LINK shardclock_command_socket)

@@ -1,0 +1,2 @@
+shardclock_tests(etcd LABEL system LINK shardclock_etcd)
+add_subdirectory(real)

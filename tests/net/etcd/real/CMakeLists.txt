@@ -1,0 +1,1 @@
+shardclock_tests(etcd_real LABEL peers LINK shardclock_etcd)

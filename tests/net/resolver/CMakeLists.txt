@@ -1,0 +1,1 @@
+shardclock_tests(resolver LABEL system LINK shardclock_socket)
