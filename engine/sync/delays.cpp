@@ -1,219 +1,256 @@
 #include "engine/sync/delays.h"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <span>
 
+#include "engine/sync/float_math.h"
 #include "engine/sync/recent.h"
 
 namespace shardclock::sync {
 namespace {
 
+// Constants marked "fitted" were chosen on simulated and recorded links: see "Constants" in docs/accuracy.md.
+
 constexpr float kHighest = std::numeric_limits<float>::max();
-constexpr float kLeastScale = 0.1F;  // Keeps a link without jitter finite.
-constexpr float kQueued = 8;         // A delay so many scales above the floor says nothing about it.
-constexpr float kFaint = 6;          // A delay so many blurs above the lowest has no say in a blurred minimum.
-constexpr size_t kLeastMeasured = 16, kMostMeasured = 48;
+// Real queues have heavier tails than the model's, so a delay this many jitters above the floor counts half. Fitted.
+constexpr float kHalfWeightJitters = 3;
+// One delay in 3,000 is this many jitters up by chance. The rest of them met congestion, and say nothing of the floor.
+constexpr float kCongestedJitters = 8;
+// The jitter comes from this quantile, so that over half of the delays may be congested.
+constexpr float kJitterQuantile = 0.4F;
+constexpr size_t kLeastMeasured = 16, kMostMeasured = Delays::kMostMeasured;
+// The window ends where the wander could have bent the floor by this many of its standard errors. A fitted line takes
+// up most of a bend, which is why it is more than one. Fitted.
+constexpr float kBendErrors = 5;
 
-float square(float x) { return x * x; }
-
-// exp(-x) for x >= 0, as max(1 - x/32, 1/4)^32: no call, branch or denormal, so loops over it are vectorised and quick.
-inline float decay(float x) {
-  const float above = 0.75F - x / 32, base = 0.25F + (above + std::abs(above)) / 2;
-  return square(square(square(square(square(base)))));
-}
-
-// Sorted, as excesses over the lowest.
-using Excesses = std::span<const float>;
 using Measured = std::array<float, kMostMeasured>;
 
 // Places each of the first `count` by counting the lower ones: on so few random values, four times as fast as
-// std::sort, whose branches cannot be predicted.
-Measured sorted_excesses(Measured delays, size_t count) {
-  std::fill(delays.begin() + count, delays.end(), kHighest);
-  Measured sorted;
-  sorted.fill(-kHighest);
+// std::sort, whose branches cannot be predicted. None is below 0.
+Measured sorted(Measured values, size_t count) {
+  std::fill(values.begin() + count, values.end(), kHighest);
+  Measured result{};
   for (size_t i = 0; i < count; ++i) {
     int lower = 0;
-    for (const float other : delays) lower += other < delays[i] ? 1 : 0;
-    sorted[lower] = delays[i];
+    for (const float other : values) lower += other < values[i] ? 1 : 0;
+    result[lower] = values[i];
   }
-  const float least = sorted[0];
-  float excess = 0;  // Equal delays share a place, and leave gaps after it.
-  for (size_t i = 0; i < count; ++i) sorted[i] = excess = std::max(excess, sorted[i] - least);
-  return sorted;
+  // Equal values share a place, and leave gaps after it.
+  for (size_t i = 1; i < count; ++i) result[i] = std::max(result[i], result[i - 1]);
+  return result;
 }
 
-// From the lower 40%; or from the very lowest few, where they are so much closer that the rest must be a queue.
-float scale_of(Excesses excess) {
-  const auto count = static_cast<float>(excess.size());
-  const size_t rank = std::min(excess.size() - 1, std::max<size_t>(2, (4 * excess.size() + 5) / 10));
-  float scale = excess[rank] / -std::log(1 - static_cast<float>(rank) / count);
+// From the quantile; or from the very lowest few, where they are so much closer that the rest must be congestion.
+float jitter_of(std::span<const float> ascending) {
+  // The gap from the lowest delay to the next k falls short of its mean by kMargin + kMarginOfOne / k^2 about once in
+  // a hundred times.
+  constexpr float kMargin = 3, kMarginOfOne = 80;
+  const auto count = static_cast<float>(ascending.size());
+  const auto gap_to = [&](size_t rank) { return ascending[rank] - ascending[0]; };
+  const size_t rank = std::min(ascending.size() - 1, std::max<size_t>(2, std::lround(kJitterQuantile * count)));
+  float jitter = gap_to(rank) / -log_of(1 - static_cast<float>(rank) / count);
   for (size_t low = 1; low < rank; low *= 2) {
     const auto few = static_cast<float>(low);
-    const float beyond_chance = 3 + 80 / square(few);
-    scale = std::min(scale, excess[low] * count / few * beyond_chance);
+    jitter = std::min(jitter, gap_to(low) * count / few * (kMargin + kMarginOfOne / square(few)));
   }
-  return std::max(scale, kLeastScale);
+  return std::max(jitter, Delays::kLeastJitter);
 }
 
-float capped_mean(Excesses excess, float cap) {
-  float sum = 0;
-  for (const float value : excess.subspan(1)) sum += std::min(value, cap);
-  return sum / static_cast<float>(excess.size() - 1);
-}
-
-// How much nearer the lower delays lie to their top than exponential ones would.
-float top_heaviness_of(Excesses excess, float scale) {
-  constexpr float kExponential = 0.42F;
-  size_t top = excess.size() * 6 / 10;
-  while (top > 4 && excess[top] > 3 * scale) --top;
-  return capped_mean(excess.first(top), excess[top]) / (excess[top] + kLeastScale) - kExponential;
+// Of each delay with the next. Deviations are weighted, and cut off at `limit`: it is the floor's moves that matter,
+// and not congestion or a single spike.
+float correlation_of(std::span<const Delays::Sample> samples, std::span<const float> weights, float mean, float limit) {
+  float products = 0, squares = square(Delays::kLeastJitter), previous = 0;
+  for (size_t n = 0; n < samples.size(); ++n) {
+    const float deviation = weights[n] * std::min(samples[n].delay - mean, limit);
+    products += deviation * previous;
+    squares += square(deviation);
+    previous = deviation;
+  }
+  return products / squares;
 }
 
 }  // namespace
 
-void Delays::add(float time, float delay, float tilt) {
+void Delays::add(Sample sample, float elapsed) {
+  // Delays from before the window are kept in case it grows again, but no more of them than are in it.
+  if (const size_t spare = std::max(size() - window_, kLeastMeasured); window_ > spare) drop_oldest(window_ - spare);
   if (size() == capacity_) {
-    // Queued delays go first, so that the floor is remembered through minutes of congestion.
-    const auto older = points_.end() - kRun;
-    const auto queued = [&](const Point& point) { return point.under(tilt) > floor_ + kQueued * scale_; };
-    const auto victim = window_ > 0 ? older : std::find_if(points_.begin(), older, queued);
-    points_.erase(victim == older ? points_.begin() : victim);
-    if (window_ > 0) --window_;
+    // Congested delays go first, so that the floor is remembered through minutes of congestion.
+    const auto older = samples_.end() - kRun;
+    const auto congested = [&](const Sample& old) { return old.delay > floor_ + kCongestedJitters * jitter_; };
+    const auto victim = window_ > 0 ? older : std::find_if(samples_.begin(), older, congested);
+    if (victim == older) {
+      drop_oldest(1);
+    } else {
+      samples_.erase(victim);
+    }
   }
-  points_.push_back({time, delay});
+  if (samples_.empty()) floor_ = sample.delay;
+  falls_ = {floor_ - sample.delay, falls_[0]};
+  floor_ = std::min(floor_, sample.delay);
+  samples_.push_back(sample);
+  for (Sample& each : samples_) each.time -= elapsed;
 }
 
 void Delays::clear() {
-  points_.clear();
-  top_heaviness_ = 0;
+  samples_.clear();
   window_ = 0;
+  falls_ = {};
 }
 
-void Delays::age(float seconds, float tilt) {
-  for (Point& point : points_) point = {point.time - seconds, point.delay - tilt * seconds};
+void Delays::keep_newest(float part) {
+  const auto wanted = static_cast<size_t>(part * static_cast<float>(size() - window_));
+  drop_oldest(size() - std::min(size(), std::max(wanted, kRun)));
+  floor_ = lowest_from(window_);
 }
 
-void Delays::raise(float microseconds) {
-  for (Point& point : points_) point.delay += microseconds;
-  floor_ += microseconds;
+void Delays::drop_oldest(size_t count) {
+  samples_.erase(samples_.begin(), samples_.begin() + count);
+  window_ -= std::min(window_, count);
 }
 
-Delays::Lift Delays::lift(float tilt) const {
-  const float least = lowest(size() - kRun, tilt);
-  if (least - floor_ < scale_ / 2) return {};
+void Delays::shift(float constant, float slope) {
+  for (Sample& sample : samples_) sample.delay += constant + slope * sample.time;
+  floor_ = lowest_from(window_);
+}
+
+Delays::Rise Delays::rise() const {
+  const float least = lowest_from(size() - kRun);
+  if (least - floor_ < jitter_) return {};  // A whole run is one jitter up by chance once in 3,000 times.
   std::array<float, kRun> run{};
-  for (size_t i = 0; i < kRun; ++i) run[i] = points_[size() - kRun + i].under(tilt);
+  for (size_t i = 0; i < kRun; ++i) run[i] = samples_[size() - kRun + i].delay;
   return {least - floor_, median_of(run) - least};
 }
 
-void Delays::raise_history(const Lift& lift, float tilt) {
+void Delays::raise_history(const Rise& rise) {
+  // The lowest of a run lies 1 / kRun of a jitter above the new floor, and the spread is about 0.6 of a jitter.
+  constexpr float kSpreadsAboveFloor = 0.2F;
   size_t before = size() - kRun;
-  while (before > 0 && points_[before - 1].under(tilt) - floor_ > 0.6F * lift.height) --before;
-  // The new floor lies a little below the lowest of so few delays.
-  for (size_t i = 0; i < before; ++i) points_[i].delay += lift.height - lift.spread / 6;
+  while (before > 0 && samples_[before - 1].delay - floor_ > rise.height / 2) --before;
+  for (size_t i = 0; i < before; ++i) samples_[i].delay += rise.height - kSpreadsAboveFloor * rise.spread;
+  floor_ = lowest_from(window_);
 }
 
-float Delays::lowest(size_t from, float tilt) const {
+// Two delays in a row, each far below all before it.
+float Delays::draining() const {
+  constexpr float kDrainJitters = 2;  // By chance a new lowest delay gains a small part of one.
+  const float fall = std::min(falls_[0], falls_[1]);
+  return fall > kDrainJitters * jitter_ ? fall : 0;
+}
+
+float Delays::lowest_from(size_t first) const {
   // From both ends at once, since each minimum waits for the one before it.
   float front = kHighest, back = kHighest;
-  for (size_t first = from, end = size(); first < end; ++first, --end) {
-    front = std::min(front, points_[first].under(tilt));
-    back = std::min(back, points_[end - 1].under(tilt));
+  for (size_t end = size(); first < end; ++first, --end) {
+    front = std::min(front, samples_[first].delay);
+    back = std::min(back, samples_[end - 1].delay);
   }
   return std::min(front, back);
 }
 
-Delays::Shape Delays::measure(float tilt) {
-  const size_t from = std::min(window_, size() - std::min(size(), kLeastMeasured));
-  floor_ = lowest(from, tilt);
-  Measured delays;
-  const auto gather_below = [&](float ceiling) {
+float Delays::measure_jitter() const {
+  if (size() < 2) return 0;
+  const size_t first = std::min(window_, size() - std::min(size(), kLeastMeasured));
+  const float least = first == window_ ? floor_ : lowest_from(first);
+  Measured excesses;
+  const auto gather_newest_below = [&](float ceiling) {
     size_t count = 0;
-    for (size_t i = size(); i > from && count < kMostMeasured; --i) {
-      delays[count] = points_[i - 1].under(tilt);
-      count += delays[count] <= ceiling ? 1 : 0;
+    for (size_t i = size(); i > first && count < kMostMeasured; --i) {
+      excesses[count] = samples_[i - 1].delay - least;
+      count += excesses[count] <= ceiling ? 1 : 0;
     }
     return count;
   };
-  size_t gathered = size() - from > kMostMeasured ? gather_below(floor_ + kQueued * scale_) : 0;
-  if (gathered < kRun) gathered = gather_below(kHighest);
-  if (gathered < 2) return {};
-
-  const Measured sorted = sorted_excesses(delays, gathered);
-  const Excesses excess(sorted.data(), gathered);
-  const auto count = static_cast<float>(excess.size());
-  const float scale = scale_of(excess);
-  if (excess.size() >= kRun) top_heaviness_ += 0.06F * (top_heaviness_of(excess, scale) - top_heaviness_);
-  return {.scale = scale,
-          .bulk = capped_mean(excess.first(std::max<size_t>(2, excess.size() * 7 / 10)), 3 * scale) + kLeastScale,
-          .softness = 3 * top_heaviness_ * count / (count + 10) - 0.1F,
-          .count = excess.size()};
+  size_t count = size() - first > kMostMeasured ? gather_newest_below(kCongestedJitters * jitter_) : 0;
+  if (count < kRun) count = gather_newest_below(kHighest);
+  const Measured ascending = sorted(excesses, count);
+  return jitter_of(std::span(ascending).first(count));
 }
 
-void Delays::weigh(float tilt, float scale, float softness, float wander) {
-  constexpr float kBendAllowed = 6;      // In units of 1 / density.
-  constexpr float kHalfWeightAt = 4.8F;  // In scales above the floor.
-  scale_ = scale;
-  blur_ = scale * std::clamp(softness, 0.02F, 1.0F);
-  const float per_excess = 1 / (kHalfWeightAt * scale), per_bend = wander / (kBendAllowed * scale);
-  float weights = 0, moment = 0, least = kHighest;
+float Delays::weight_of(const Sample& sample) const {
+  constexpr float kFarthest = 1e3;  // Keeps the weight a normal float.
+  const float excess = std::clamp((sample.delay - floor_) / (kHalfWeightJitters * jitter_), 0.0F, kFarthest);
+  return 1 / (1 + square(square(excess)));
+}
+
+// Over a time t, a rate that wanders moves the offset by wander * t^1.5.
+void Delays::choose_window(float jitter, float wander, float floor_variance) {
+  jitter_ = jitter;
+  floor_variance_ = floor_variance;
+  const float bend = square(wander / kBendErrors);
+  float count = 0, ages = 0;
   for (window_ = size(); window_ > 0; --window_) {
-    const Point& point = points_[window_ - 1];
-    const float age = std::abs(point.time);
-    if (size() - window_ >= kRun && weights * per_bend * age * std::sqrt(age) > 1) break;
-    const float excess = std::clamp((point.under(tilt) - floor_) * per_excess, 0.0F, 1e3F);
-    const float weight = 1 / (1 + square(square(excess)));
-    weights += weight;
-    moment += weight * point.time;
-    if (point.under(tilt) < least) {
-      least = point.under(tilt);
-      lowest_point_ = point;
+    const Sample& sample = samples_[window_ - 1];
+    const float age = std::abs(sample.time);
+    // Both sides are variances, times the square of the count.
+    const bool bent = bend * age * square(age * count) > square(jitter) + floor_variance * count;
+    if (bent && size() - window_ >= kRun && count >= 1) break;
+    const float weight = weight_of(sample);
+    count += weight;
+    ages += weight * age;
+  }
+  count_ = std::max(count, 1.0F);
+  mean_age_ = ages / count_;
+  floor_ = lowest_from(window_);
+}
+
+// The error of a sharp floor falls as 1 / count, and that of a blurred one as its square root.
+float Delays::floor_error() const { return std::sqrt(square(jitter_) + floor_variance_ * count_) / count_; }
+
+float Delays::window_wander() const {
+  const float age = std::max(std::abs(samples_[window_].time), 1e-3F);
+  return kBendErrors * floor_error() / (age * std::sqrt(age));
+}
+
+DelaySummary Delays::summarise(const PerCandidate& candidates, float widest_blur) const {
+  static_assert(kBlurs == 4 && kBlurStep == 4, "two squarings lead from one blur's term to the next");
+  constexpr float kLeastTerm = 1e-6F;      // Its fourth power, times any weight, is still a normal float.
+  const PerCandidate slopes = candidates;  // A local copy, which the compiler knows is not written.
+  const auto window = std::span(samples_).subspan(window_);
+
+  PerCandidate lowest;
+  lowest.fill(kHighest);
+  std::array<float, kMaxCapacity> weights;
+  float count = 0, times = 0, excesses = 0;
+  for (size_t n = 0; n < window.size(); ++n) {
+    const Sample sample = window[n];
+    for (size_t i = 0; i < kCandidates; ++i) {
+      const float delay = sample.delay - slopes[i] * sample.time;
+      lowest[i] = delay < lowest[i] ? delay : lowest[i];
+    }
+    weights[n] = weight_of(sample);
+    count += weights[n];
+    times += weights[n] * sample.time;
+    excesses += weights[n] * (sample.delay - floor_);
+  }
+
+  const float per_blur = 1 / widest_blur;
+  std::array<PerCandidate, kBlurs> sums{};
+  for (size_t n = 0; n < window.size(); ++n) {
+    const Sample sample = window[n];
+    const float weight = weights[n];
+    for (size_t i = 0; i < kCandidates; ++i) {
+      const auto next = [](float term) { return square(square(at_least(term, kLeastTerm))); };
+      const float widest = decay<3>((sample.delay - slopes[i] * sample.time - lowest[i]) * per_blur);
+      sums[0][i] += weight * widest;
+      sums[1][i] += weight * next(widest);
+      sums[2][i] += weight * next(next(widest));
+      sums[3][i] += weight * next(next(next(widest)));
     }
   }
-  density_ = weights / scale;
-  mean_time_ = moment / weights;
-}
 
-// Exponential delays are likeliest under the tilt whose floor is highest at their mean time.
-void Delays::score(const PerTilt& tilts, float tilt, PerTilt& scores) const {
-  const PerTilt candidates = tilts;  // A local copy, which the compiler knows is not written.
-  // Most delays are too high to matter under any of the tilts.
-  const float reach = std::abs(candidates.front() - tilt);
-  const Point base = lowest_point_;
-  std::array<Point, kMaxCapacity> low;
-  size_t count = 0;
-  for (size_t i = window_; i < size(); ++i) {
-    const Point point = low[count] = points_[i];
-    count += point.under(tilt) - base.under(tilt) <= kFaint * blur_ + reach * std::abs(point.time - base.time) ? 1 : 0;
+  const float excess = excesses / count;
+  DelaySummary summary{.count = count, .correlation = correlation_of(window, weights, floor_ + excess, excess)};
+  for (size_t i = 0; i < kCandidates; ++i) summary.mean[i] = floor_ + excess - slopes[i] * (times / count);
+  float width = widest_blur;
+  for (size_t blur = 0; blur < kBlurs; ++blur, width /= kBlurStep) {
+    for (size_t i = 0; i < kCandidates; ++i) {
+      summary.soft_minimum[blur][i] = lowest[i] - width * log_of(sums[blur][i] / count);
+    }
   }
-  const std::span window(low.data(), count);
-  PerTilt floors, crowds{};
-  floors.fill(kHighest);
-  for (const Point point : window) {
-    for (size_t i = 0; i < kTilts; ++i) floors[i] = std::min(point.under(candidates[i]), floors[i]);
-  }
-  const float per_blur = 1 / blur_;
-  for (const Point point : window) {
-    PerTilt heights;
-    for (size_t i = 0; i < kTilts; ++i) heights[i] = (point.under(candidates[i]) - floors[i]) * per_blur;
-    for (size_t i = 0; i < kTilts; ++i) crowds[i] += decay(heights[i]);
-  }
-  const float confidence = density_ * (1 + 0.4F * blur_ / scale_);
-  for (size_t i = 0; i < kTilts; ++i) {
-    const float soft_floor = floors[i] - floor_ - blur_ * std::log(crowds[i]);
-    scores[i] += confidence * (soft_floor + (candidates[i] - tilt) * mean_time_);
-  }
-}
-
-float Delays::settle(float tilt, float blur) {
-  floor_ = lowest(window_, tilt);
-  float crowd = 0;
-  for (size_t i = window_; i < size(); ++i) {
-    if (const float excess = points_[i].under(tilt) - floor_; excess < kFaint * blur) crowd += decay(excess / blur);
-  }
-  return floor_ - blur * std::log(crowd);
+  return summary;
 }
 
 }  // namespace shardclock::sync

@@ -1,88 +1,84 @@
-// The recent delays of one direction, and what they say about its floor: the delay of a packet that met no queue.
+// The recent one-way delays of one direction, and their floor: the delay of a packet that met no queue.
 //
-// Delays are in microseconds, as measured against the filter's current offset. Times are in seconds from the newest
-// reply, so zero or less. A `tilt` is a slope in ppm under which the delays are viewed: under the true one, the floor
-// is level.
+// Delays are in microseconds, as measured against the filter's present offset and drift, so the floor is level when
+// those are right. Times are in seconds from the last fit.
 #pragma once
 
-#include <array>
-#include <cstddef>
 #include <vector>
+
+#include "engine/sync/delay_model.h"
 
 namespace shardclock::sync {
 
 class Delays {
  public:
-  static constexpr size_t kMaxCapacity = 128;
-  // So many delays in a row above the floor suggest a new route.
+  static constexpr size_t kMaxCapacity = 256;
+  // So many delays in a row above the floor suggest a new route. It is also the shortest window.
   static constexpr size_t kRun = 8;
 
-  // Candidate tilts, or a value for each.
-  static constexpr size_t kTilts = 16;
-  using PerTilt = std::array<float, kTilts>;
+  // The jitter is measured on so many of the newest delays, which give it to within a quarter.
+  static constexpr size_t kMostMeasured = 48;
+  // Keeps a link without jitter finite. No host's time stamps are steadier.
+  static constexpr float kLeastJitter = 0.1F;
 
-  // How the delays lie above the floor.
-  struct Shape {
-    float scale = 0;     // Near the floor they are as dense as an exponential distribution with this mean.
-    float bulk = 0;      // The mean excess of the lower ones: less robust, but steadier.
-    float softness = 0;  // 0 when they crowd against a sharp floor; up to 1 when they thin out towards it.
-    size_t count = 0;
-  };
-
-  struct Lift {
-    float height = 0;  // Of the lowest delay of the last run, above the floor.
-    float spread = 0;  // From that one to the run's median.
-  };
-
-  explicit Delays(size_t capacity) : capacity_(capacity) { points_.reserve(capacity); }
-
-  void add(float time, float delay, float tilt);
-  void clear();
-  // Moves the origin of time forward along the floor.
-  void age(float seconds, float tilt);
-  void raise(float microseconds);
-  // Raises the delays from before a lift to its level.
-  void raise_history(const Lift& lift, float tilt);
-
-  // Finds the floor and the shape.
-  Shape measure(float tilt);
-  // Adopts a shape, and picks the window: it ends where a crystal that wanders by `wander` µs/s^1.5 could have bent the
-  // floor by more than further delays would sharpen it.
-  void weigh(float tilt, float scale, float softness, float wander);
-  // Adds the log-likelihood of each tilt.
-  void score(const PerTilt& tilts, float tilt, PerTilt& scores) const;
-  // Finds the floor of the window, and returns it as a minimum in which delays within about `blur` of it have a say.
-  float settle(float tilt, float blur);
-
-  Lift lift(float tilt) const;
-  size_t size() const { return points_.size(); }
-  float floor() const { return floor_; }
-  float scale() const { return scale_; }
-  float blur() const { return blur_; }
-  // Delays per microsecond just above the floor. The lowest one lies about 1 / density() above it.
-  float density() const { return density_; }
-  float mean_time() const { return mean_time_; }
-
- private:
-  struct Point {
+  struct Sample {
     float time;
     float delay;
-
-    float under(float tilt) const { return delay - tilt * time; }
   };
 
-  float lowest(size_t from, float tilt) const;
+  // How far the last run of delays lies above the floor.
+  struct Rise {
+    float height = 0;  // Of its lowest delay.
+    float spread = 0;  // From that one to its median.
+  };
 
-  std::vector<Point> points_;
+  explicit Delays(size_t capacity) : capacity_(capacity) { samples_.reserve(capacity); }
+
+  // Moves the origin of time on by `elapsed`, and adds a sample whose time is from the old origin.
+  void add(Sample sample, float elapsed);
+  void clear();
+  // Drops all but this part of the window, keeping a run at least.
+  void keep_newest(float part);
+  // Adds `constant + slope * time` to every delay.
+  void shift(float constant, float slope = 0);
+  // Moves the delays from before a rise up to its level.
+  void raise_history(const Rise& rise);
+
+  // The jitter: near the floor, delays are as dense as exponential ones with this mean. 0 with fewer than two.
+  float measure_jitter() const;
+  // Adopts a jitter, and ends the window where a crystal that wanders by `wander` ppm/sqrt(s) could have bent the floor
+  // by more than older delays would sharpen it. `floor_variance` is that of ModelFit.
+  void choose_window(float jitter, float wander, float floor_variance);
+  // Sums up the window, with each of `slopes` times the time taken off its delays.
+  DelaySummary summarise(const PerCandidate& slopes, float widest_blur) const;
+
+  size_t size() const { return samples_.size(); }
+  float floor() const { return floor_; }  // The lowest delay of the window.
+  float jitter() const { return jitter_; }
+  float mean_age() const { return mean_age_; }  // Of the window.
+  // The standard error of the floor.
+  float floor_error() const;
+  // The most wander that leaves the window as long as it is.
+  float window_wander() const;
+  // Needs kRun delays.
+  Rise rise() const;
+  // By how much a queue that is draining will fall next time; 0 if there is none.
+  float draining() const;
+
+ private:
+  void drop_oldest(size_t count);
+  float lowest_from(size_t first) const;
+  float weight_of(const Sample& sample) const;
+
+  std::vector<Sample> samples_;
   size_t capacity_;
-  size_t window_ = 0;     // The index of its first point.
-  Point lowest_point_{};  // Of the window, when it was weighed.
+  size_t window_ = 0;  // The index of its first sample.
+  float count_ = 1;    // The sum of its weights.
+  float mean_age_ = 0;
   float floor_ = 0;
-  float scale_ = 0;
-  float blur_ = 0;
-  float density_ = 0;
-  float mean_time_ = 0;
-  float top_heaviness_ = 0;  // Averaged over many measurements, since one says little.
+  float jitter_ = 0;
+  float floor_variance_ = 0;
+  std::array<float, 2> falls_{};  // How far each of the last two delays was below the floor before it; newest first.
 };
 
 }  // namespace shardclock::sync

@@ -15,7 +15,7 @@ bool on_probation(const Source& source, HostTime now) {
 
 Sources::Sources(size_t count, const TrackerOptions& options, Nanos patience) : ballots_(count), patience_(patience) {
   TrackerOptions each = options;
-  each.history = std::min(options.history, 2 * options.history / count);  // Several servers make up for each other.
+  each.history = options.history / count;  // Several servers make up for each other.
   sources_.reserve(count);
   for (size_t server = 0; server < count; ++server) sources_.emplace_back(each);
 }

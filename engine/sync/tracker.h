@@ -19,7 +19,7 @@ struct TrackerOptions {
   FilterKind filter = FilterKind::envelope;
   Rate max_drift = kDefaultDrift;   // Between the local clock and the authority's; 1 ppm at least.
   Nanos resolution = kMicrosecond;  // The most by which the difference of two local readings may be off.
-  size_t history = 128;             // Exchanges that the envelope filter keeps, from 32 to 128, at 16 bytes each.
+  size_t history = 256;             // Exchanges that the envelope filter keeps, from 32 to 256, at 16 bytes each.
 };
 
 // What an accepted exchange did to the history.
