@@ -17,4 +17,4 @@ quietly "$enter" "$debian" CXXFLAGS=-Werror /src/tools/run --version
 # shellcheck disable=SC2016 # The inner shell expands it.
 quietly offline "$enter" "$debian" sh -c 'cd /src && tests/release/fresh_install/serves "$0" "$0" serve --io uring' \
   build/release/bin/shardclock
-grep io_uring "$scratch/output" || fail "the server did not say that it uses io_uring: $(cat "$scratch/output")"
+grep 'listening on .*(uring' "$scratch/output" || fail "the server did not say that it uses io_uring: $(cat "$scratch/output")"
