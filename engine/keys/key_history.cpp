@@ -28,14 +28,21 @@ std::string fingerprint(const NumberedKey& key) {
 }  // namespace
 
 KeyHistory KeyHistory::load(const Path& state_dir) {
+  const Path path = state_dir / kFileName;
+  std::error_code ignored;
+  const bool stored = exists(path, ignored);
+  KeyHistory history = parse(stored ? read_operator_file(path, "key history") : "", path);
+  history.saved_ = stored;
+  return history;
+}
+
+KeyHistory KeyHistory::parse(const std::string& text, const Path& path) {
   KeyHistory history;
-  history.path_ = state_dir / kFileName;
-  if (std::error_code ignored; !exists(history.path_, ignored)) return history;
-  history.saved_ = true;
-  std::istringstream lines(read_operator_file(history.path_, "key history"));
+  history.path_ = path;
+  std::istringstream lines{std::string(without_byte_order_mark(text))};
   int number = 1;
-  for (std::string text; getline(lines, text); ++number) {
-    const std::string_view line = trim(text), word = line.substr(0, line.find(' '));
+  for (std::string whole; getline(lines, whole); ++number) {
+    const std::string_view line = trim(whole), word = line.substr(0, line.find(' '));
     const std::string value(trim(line.substr(word.size())));
     if ((word == kServed || word == kRetired) && value.size() == kFingerprintDigits) {
       history.entries_.push_back({value, word == kRetired});
@@ -43,7 +50,7 @@ KeyHistory KeyHistory::load(const Path& state_dir) {
       history.retired_if_made_before_ = value;
     } else if (!line.empty() && !line.starts_with('#')) {
       throw std::runtime_error(
-          fmt::format("{}, line {}: it is damaged; remove the line, or the file", history.path_.string(), number));
+          fmt::format("{}, line {}: it is damaged; remove the line, or the file", path.string(), number));
     }
   }
   return history;
@@ -93,14 +100,18 @@ void KeyHistory::add(const ClusterKeys& keys) {
   }
 }
 
-void KeyHistory::save(Disk& disk) {
-  if (saved_) return;
+std::string KeyHistory::text() const {
   std::string text = "# Fingerprints of the keys that this timeline is served with, and of those that it refuses.\n";
   if (!retired_if_made_before_.empty()) text += fmt::format("{} {}\n", kRetiredBefore, retired_if_made_before_);
   for (const Entry& entry : entries_) {
     text += fmt::format("{} {}\n", entry.retired ? kRetired : kServed, entry.fingerprint);
   }
-  disk.replace(kFileName, text);
+  return text;
+}
+
+void KeyHistory::save(Disk& disk) {
+  if (saved_) return;
+  disk.replace(kFileName, text());
   saved_ = true;
 }
 

@@ -19,6 +19,8 @@ class KeyHistory {
 
   // Reads a state directory without locking or changing it. Throws if the file is there and cannot be used.
   static KeyHistory load(const Path& state_dir);
+  // `path` stands for the file in errors.
+  static KeyHistory parse(const std::string& text, const Path& path);
   // The history that a timeline starts with when it replaces or forks the one whose record is at `record`.
   // `also_served` are keys that the operator says it was served with.
   static KeyHistory for_successor(const Path& record, const ClusterKeys& also_served = {});
@@ -27,6 +29,7 @@ class KeyHistory {
   void check(const ClusterKeys& keys) const;
   // Notes that the timeline is served with these keys, which may be none.
   void add(const ClusterKeys& keys);
+  std::string text() const;
   // Writes the file, if it has changed. Throws SystemError.
   void save(Disk& disk);
 

@@ -84,7 +84,9 @@ class HttpServer::Acceptor {
   }
 
   void admit(http::TcpSocket socket) {
-    if (++accepted_ % kAcceptsPerBudget == 0) fit_memory();
+    // Only by now have the daemon's other threads mapped their stacks and heaps.
+    if (accepted_ == 0) memory_ = MemoryBudget();
+    if (accepted_++ % kAcceptsPerBudget == 0) fit_memory();
     Address peer;
     std::memcpy(&peer.v6, peer_.data(), peer_.size());
     http::serve_connection(state_, std::move(socket), peer);
@@ -93,7 +95,7 @@ class HttpServer::Acceptor {
   void fit_memory() { state_.admission.set_capacity(state_.limits.capacity.within(memory_.connections())); }
 
   http::ServerState state_;  // Outlives the connections, which die with io_.
-  const MemoryBudget memory_;
+  MemoryBudget memory_;
   boost::asio::io_context io_{1};
   boost::asio::basic_socket_acceptor<Tcp, http::Executor> acceptor_{io_};
   http::Timer pause_{io_};

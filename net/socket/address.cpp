@@ -28,22 +28,25 @@ int look_up(const std::string& host, uint16_t port, int flags, Address& address)
 
 }  // namespace
 
-Address Address::parse(std::string_view text, uint16_t default_port) {
-  const auto refuse = [&](std::string_view why) {
-    uint16_t port = 0;  // The examples show a port that was given alone in its place.
-    if (!detail::read_decimal(text.substr(text.starts_with(':') ? 1 : 0), port)) port = default_port;
-    return std::invalid_argument(
-        fmt::format("bad address {0:?}: {1}; write it as 127.0.0.1:{2} or [::1]:{2}", text, why, port));
-  };
-  const char* why = "";
-  const std::optional<HostPort> parts = split_host_port(text, default_port, &why);
-  if (!parts) throw refuse(why);
-  const auto& [host, port] = *parts;
-  if (const std::optional<Address> address = from_ip(host, port)) return *address;
-  // These are never a name, so a mistyped address is refused without asking DNS.
-  if (host.find_first_not_of("0123456789.") == host.npos || host.find_first_of(":/ ") != host.npos) {
-    throw refuse("it is not an IP address");
+void Address::check(std::string_view text, uint16_t default_port) {
+  const char* why = nullptr;
+  if (const std::optional<HostPort> parts = split_host_port(text, default_port, &why)) {
+    // These are never a name, so a mistyped address is refused without asking DNS.
+    const std::string& host = parts->host;
+    const bool no_name = host.find_first_not_of("0123456789.") == host.npos || host.find_first_of(":/ ") != host.npos;
+    if (!no_name || from_ip(host, 0)) return;
+    why = "it is not an IP address";
   }
+  uint16_t port = 0;  // The examples show a port that was given alone in its place.
+  if (!detail::read_decimal(text.substr(text.starts_with(':') ? 1 : 0), port)) port = default_port;
+  const std::string suffix = port == 0 ? "" : fmt::format(":{}", port);
+  throw std::invalid_argument(
+      fmt::format("bad address {0:?}: {1}; write it as 127.0.0.1{2} or [::1]{2}", text, why, suffix));
+}
+
+Address Address::parse(std::string_view text, uint16_t default_port) {
+  check(text, default_port);
+  const auto [host, port] = split_host_port(text, default_port).value();
   Address address;
   if (const int error = look_up(host, port, 0, address)) {
     throw UnknownHost(fmt::format("cannot look up {:?}: {}", host, gai_strerror(error)));

@@ -26,6 +26,8 @@ union Address {
   // "HOST:PORT", "[IPV6]:PORT", or either without the port. Looks names up, and prefers their IPv4 address.
   // Throws std::invalid_argument.
   static Address parse(std::string_view text, uint16_t default_port);
+  // Throws as parse() does for text that is not well formed, but looks no name up.
+  static void check(std::string_view text, uint16_t default_port);
   // Nothing, unless `host` is an IP address. It never looks a name up.
   static std::optional<Address> from_ip(const std::string& host, uint16_t port);
   // The address that a socket is bound to.

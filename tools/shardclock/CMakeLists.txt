@@ -6,8 +6,9 @@ set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -Og) # CLI11 is 
 # Every subcommand's file has a kRegistered. In a unity build, this gives each its own name.
 set_target_properties(shardclock_command PROPERTIES UNITY_BUILD_UNIQUE_ID kRegistered)
 if(NOT SHARDCLOCK_SANITIZE) # Sanitizers bring their own allocator.
-  # Before the C and C++ libraries, and kept though nothing names it, so that its malloc and new are the ones found.
-  target_link_libraries(shardclock_command PRIVATE -Wl,--push-state,--no-as-needed mimalloc -Wl,--pop-state)
+  # Before the C library, and kept though nothing names it, so that its malloc is the one found. But after the C++
+  # library, whose new throws when memory runs out, where mimalloc's aborts.
+  target_link_libraries(shardclock_command PRIVATE -Wl,--push-state,--no-as-needed,-lstdc++ mimalloc -Wl,--pop-state)
 endif()
 target_link_libraries(shardclock_command PRIVATE shardclock_modules CLI11::CLI11 nlohmann_json::nlohmann_json
                                                  spdlog::spdlog tomlplusplus::tomlplusplus)

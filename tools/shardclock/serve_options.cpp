@@ -147,6 +147,11 @@ ServeSettings settings_from(const Choices& choices) {
     for (Text value : values_of(choices, option)) option.set(settings, value);
   }
   check_together(settings);
+  // Their names are looked up later, and again and again.
+  for (const char* name : {"follow", "advertise"}) {
+    if (!choices.contains(name)) continue;
+    for (Text address : choices.at(name)) Address::check(address, native::kDefaultPort);
+  }
   if (!settings.key_file.empty()) settings.keys = read_cluster_keys(settings.key_file);
   settings.policy.keys = key_ring(settings.keys);
   return settings;

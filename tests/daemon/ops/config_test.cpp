@@ -135,6 +135,22 @@ TEST_F(Config, ABadFileLeavesTheOldSettingsInForce) {
   expect_refusal("cannot read the configuration file");
 }
 
+TEST_F(Config, AMembersAddressesAreCheckedButNotLookedUp) {
+  const Words keyed = {"--key-file", keys_};
+  EXPECT_THAT(check("follow = '12300'", keyed).err, HasSubstr("a number alone is no host"));
+  EXPECT_THAT(check("advertise = '010.0.0.1'", keyed).err, HasSubstr("a leading zero"));
+  EXPECT_EQ(check("follow = 'root.invalid:12300'", keyed).status, 0);
+}
+
+TEST_F(Config, TheProtocolPagesExampleKeysAreRight) {
+  const std::string page = read_file(SHARDCLOCK_SOURCE_DIR "/docs/protocol.md");
+  const size_t start = page.find("cluster-key:1:");
+  write_file(keys_, page.substr(start, page.find('\n', start) - start));
+  EXPECT_THAT(page, HasSubstr(" token-key:1:"));
+  EXPECT_THAT(page, HasSubstr(shardclock({"token", "--key-file", keys_, "--token-key"}).out));
+  EXPECT_THAT(page, HasSubstr(format_session(session({"--id", "7", "--expires", "1s"}))));
+}
+
 TEST_F(Config, AnEmptyFileIsAnError) {
   for (const char* text : {"", "\n", "\xef\xbb\xbf \r\n"}) EXPECT_THAT(check(text).err, HasSubstr("is empty"));
 }

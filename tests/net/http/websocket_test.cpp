@@ -201,6 +201,25 @@ TEST(WebSocketFlag, StampsLieOnTheDaemonsTimeline) {
   EXPECT_LE(reply.t3 - reply.facts.error, daemon.now().time);
 }
 
+TEST(WebSocketFlag, AMemoryLimitThatIsLoweredLaterIsKeptTo) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  GTEST_SKIP() << "a sanitizer maps memory of its own";
+#endif
+  constexpr rlim_t kSpare = rlim_t{256} << 20;
+  Daemon daemon({"--websocket", "127.0.0.1:0", "--admin", "127.0.0.1:0"});
+  const Address admin = logged_address(daemon, "metrics and health");
+  ASSERT_EQ(http_get(admin, "/metrics").status, 200);
+  const rlim_t pages = std::stoull(read_file("/proc/" + std::to_string(daemon.process().pid()) + "/statm"));
+  const rlim_t most = pages * sysconf(_SC_PAGESIZE) + kSpare;
+  const rlimit limit = {most, most};
+  ASSERT_EQ(prlimit(daemon.process().pid(), RLIMIT_AS, &limit, nullptr), 0);
+
+  EXPECT_TRUE(Client(logged_address(daemon, "WebSocket")).ping());
+  const std::string metrics = http_get(admin, "/metrics").body, gauge = "\nshardclock_websocket_connection_limit ";
+  EXPECT_LE(std::stoull(metrics.substr(metrics.find(gauge) + gauge.size())),
+            kSpare / 2 / MemoryBudget::kConnectionBytes);
+}
+
 TEST(WebSocketFlag, ConnectionsLeaveTheRecordItsDescriptors) {
   constexpr rlimit kFew = {400, 400};
   Daemon daemon({"--websocket", "127.0.0.1:0"}, [&] { setrlimit(RLIMIT_NOFILE, &kFew); });

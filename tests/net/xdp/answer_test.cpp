@@ -191,6 +191,17 @@ TEST_P(XdpAnswer, ARejectedRequestIsCountedAndDropped) {
   EXPECT_EQ(kernel_.state->verdicts[static_cast<size_t>(Verdict::token_required)], 1);
 }
 
+TEST_P(XdpAnswer, AFloodFromOneAddressOrAWhole48IsLimited) {
+  kernel_.parameters.policy.limit = RateLimit::per_second(10);
+  Packet packet = request();
+  int answered = 0;
+  for (int i = 0; i < 4000; ++i) {
+    if (v6()) store<uint16_t>(&packet.from.ip[6], i);
+    answered += run(packet) == Action::send_back ? 1 : 0;
+  }
+  EXPECT_NEAR(answered, 500, 100);  // One in eight of the excess passes.
+}
+
 TEST_P(XdpAnswer, PlayersSessionsAreAnsweredAndMembersAreLeftToTheReactors) {
   const ServerKey key = kernel_.parameters.policy.keys.keys[0] = ServerKey::derive(1, {2, 3});
   const Packet player = request(1, key.issuer(Signer::player).mint(4, ShardTime(2 * kDay)));
