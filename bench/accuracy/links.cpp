@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 namespace shardclock::accuracy {
 
@@ -38,6 +39,34 @@ Link::Delay between(double from, double until, const Link::Delay& delay) {
   return [=](Dice& dice, double second) { return second >= from && second < until ? delay(dice, second) : 0; };
 }
 
+// A normal variable of deviation 1 that forgets its past over `memory` seconds.
+Link::Delay wandering(double memory) {
+  return [=, value = 0.0, last = -HUGE_VAL](Dice& dice, double second) mutable {
+    const double kept = std::exp((std::exchange(last, second) - second) / memory);
+    return value = dice.normal(kept * value, std::sqrt(1 - kept * kept));
+  };
+}
+
+// A delay that is drawn anew at the start of each period.
+Link::Delay held_for(double period, const Link::Delay& delay) {
+  return [=, value = 0.0, next = 0.0](Dice& dice, double second) mutable {
+    if (second < next) return value;
+    next += second == 0 ? dice.uniform(0, period) : period;
+    return value = delay(dice, second);
+  };
+}
+
+// Now and then nothing gets through for a few seconds, and then all that waited does.
+Link::Delay stalls(double mean_apart, double mean_length) {
+  return [=, start = 0.0, end = 0.0](Dice& dice, double second) mutable {
+    while (end <= second) {
+      start = end + dice.exponential(mean_apart);
+      end = start + dice.exponential(mean_length);
+    }
+    return second < start ? 0 : 1e3 * (end - second);
+  };
+}
+
 Link both_ways(const char* name, const char* description, const Link::Delay& delay) {
   return {name, description, delay, delay};
 }
@@ -48,6 +77,10 @@ std::vector<Link> links() {
   const Link::Delay cable = queue(18, 2);
   const Link::Delay retries = [](Dice& dice, double) { return dice.chance(0.15) ? dice.uniform(20, 160) : 0; };
   const Link::Delay draining = [](Dice&, double second) { return std::max(0.0, 1500 - 90 * second); };
+  const Link::Delay busy = [load = wandering(20)](Dice& dice, double second) {
+    return dice.exponential(2 * std::exp(load(dice, second)));
+  };
+  const Link::Delay soft_floor = [](Dice& dice, double) { return dice.normal(12, 0.4); };
   return {
       both_ways("lan", "0.15 ms, queues of 0.04 ms", queue(0.15, 0.04)),
       both_ways("fibre", "8 ms, queues of 0.8 ms", queue(8, 0.8)),
@@ -60,6 +93,14 @@ std::vector<Link> links() {
                 [](Dice& dice, double) { return 20 + std::exp(dice.normal(0.6, 0.7)); }),
       both_ways("bell curve", "normal, 30 ± 1.5 ms, with no floor to find",
                 [](Dice& dice, double) { return dice.normal(30, 1.5); }),
+      both_ways("busy cell", "normal, 12 ± 0.4 ms, and queues of about 2 ms that swell and ebb over 20 s",
+                soft_floor + busy),
+      both_ways("weak signal", "the same link, stalling for 2 s about every 40 s", soft_floor + busy + stalls(40, 2)),
+      both_ways(
+          "moving floor", "22 ms, wandering by 0.8 ms over 30 s, and queues of 1.5 ms",
+          queue(22, 1.5) + [floor = wandering(30)](Dice& dice, double second) { return 0.8 * floor(dice, second); }),
+      both_ways("satellite", "18 to 22 ms, drawn anew every 15 s; 0 to 3 ms for a slot; queues of 0.7 ms",
+                held_for(15, evenly(18, 22)) + evenly(0, 3) + queue(0, 0.7)),
       {"login", "18 ms, queues of 2 ms; 1.5 s of download drains in 17 s", cable, cable + draining},
       {"upload", "the same link, with 60 to 180 ms more up from second 200 to 500",
        cable + between(200, 500, evenly(60, 180)), cable},
@@ -75,7 +116,7 @@ std::vector<Link> links() {
   };
 }
 
-Session::Session(const Link& link, uint64_t seed) {
+Session::Session(Link link, uint64_t seed) {
   Dice dice(seed);
   double offset = 1e12, ppm = dice.uniform(-50, 50);
   for (int second = 0; second < kSessionSeconds + 60; ++second) {

@@ -28,7 +28,8 @@ class Dice {
 };
 
 struct Link {
-  using Delay = std::function<double(Dice&, double second)>;  // In milliseconds.
+  // In milliseconds. It may keep state: each session plays a copy.
+  using Delay = std::function<double(Dice&, double second)>;
 
   std::string name;
   std::string description;
@@ -43,7 +44,7 @@ std::vector<Link> links();
 // The client's clock is the independent variable: true shard time is a function of it.
 class Session {
  public:
-  Session(const Link& link, uint64_t seed);
+  Session(Link link, uint64_t seed);
 
   const std::vector<sync::Exchange>& exchanges() const { return exchanges_; }  // In order of arrival.
   ShardTime truth(HostTime local) const;

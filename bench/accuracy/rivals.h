@@ -1,6 +1,8 @@
-// The usual ways to filter a window of exchanges. They jump to each new guess, so they pay nothing for slewing.
+// Our own renderings of the usual ways to filter exchanges. They jump to each new guess, so they pay nothing for
+// slewing.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -11,11 +13,11 @@ namespace shardclock::accuracy {
 
 struct Rival {
   std::string name;
-  sync::Guess (*guess)(std::span<const sync::Exchange> window);
-  size_t window;
+  // The guess after each exchange.
+  std::function<std::vector<sync::Guess>(std::span<const sync::Exchange>)> guesses;
 };
 
-// Five methods, each with windows of 4, 8, 16, 32, 64 and 128.
+// Five methods, each with windows of 4, 8, 16, 32, 64 and 128; and a Kalman filter with six settings.
 std::vector<Rival> rivals();
 
 }  // namespace shardclock::accuracy

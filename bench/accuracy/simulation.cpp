@@ -13,7 +13,19 @@ namespace shardclock::accuracy {
 namespace {
 
 constexpr int kSessions = 32;
-constexpr Nanos kFirstRead = 10 * kSecond, kReadEvery = kSecond / 4;
+constexpr Nanos kFirstRead = 10 * kSecond, kFirstMinute = 60 * kSecond, kReadEvery = kSecond / 4;
+
+struct Errors {
+  double whole = 0;
+  double first_minute = 0;
+};
+
+// Reorders the errors.
+double p95_of(std::span<Nanos> errors) {
+  const auto p95 = errors.begin() + std::ssize(errors) * 95 / 100;
+  std::nth_element(errors.begin(), p95, errors.end());
+  return static_cast<double>(*p95);
+}
 
 // A clock under test: it takes the exchange with this index, and is read at a local time.
 struct Contender {
@@ -21,7 +33,7 @@ struct Contender {
   std::function<ShardTime(HostTime)> read;
 };
 
-double p95_error(const Session& session, const Contender& contender) {
+Errors p95_error(const Session& session, const Contender& contender) {
   const std::vector<sync::Exchange>& exchanges = session.exchanges();
   std::vector<Nanos> errors;
   size_t taken = 0;
@@ -29,12 +41,11 @@ double p95_error(const Session& session, const Contender& contender) {
     while (taken < exchanges.size() && exchanges[taken].t4 <= now) contender.take(taken++);
     errors.push_back(std::abs(contender.read(now) - session.truth(now)));
   }
-  const auto p95 = errors.begin() + std::ssize(errors) * 95 / 100;
-  std::nth_element(errors.begin(), p95, errors.end());
-  return static_cast<double>(*p95);
+  const double first_minute = p95_of(std::span(errors).first((kFirstMinute - kFirstRead) / kReadEvery));
+  return {p95_of(errors), first_minute};
 }
 
-double p95_error(const Session& session, sync::FilterKind filter) {
+Errors p95_error(const Session& session, sync::FilterKind filter) {
   sync::SyncedClock clock(1, {.filter = filter}, kDay);
   return p95_error(session, Contender{[&](size_t index) { clock.add(0, session.exchanges()[index]); },
                                       [&](HostTime now) {
@@ -46,14 +57,14 @@ double p95_error(const Session& session, sync::FilterKind filter) {
                                       }});
 }
 
-double p95_error(const Session& session, const Rival& rival) {
+Errors p95_error(const Session& session, const Rival& rival) {
+  const std::vector<sync::Guess> guesses = rival.guesses(session.exchanges());
   sync::Guess guess;
   HostTime guessed;
   return p95_error(session,
                    Contender{[&](size_t index) {
-                               const auto arrived = std::span(session.exchanges()).first(index + 1);
-                               guess = rival.guess(arrived.last(std::min(arrived.size(), rival.window)));
-                               guessed = arrived.back().t4;
+                               guess = guesses[index];
+                               guessed = session.exchanges()[index].t4;
                              },
                              [&](HostTime now) {
                                return ShardTime(now.ns + guess.offset +
@@ -63,29 +74,41 @@ double p95_error(const Session& session, const Rival& rival) {
 
 // The geometric mean over the sessions, in milliseconds.
 template <class Method>
-double score(const std::vector<Session>& sessions, const Method& method) {
-  double logs = 0;
-  for (const Session& session : sessions) logs += std::log(p95_error(session, method));
-  return std::exp(logs / kSessions) / 1e6;
+Errors score(const std::vector<Session>& sessions, const Method& method) {
+  Errors logs;
+  for (const Session& session : sessions) {
+    const Errors errors = p95_error(session, method);
+    logs.whole += std::log(errors.whole);
+    logs.first_minute += std::log(errors.first_minute);
+  }
+  return {std::exp(logs.whole / kSessions) / 1e6, std::exp(logs.first_minute / kSessions) / 1e6};
 }
 
 void compare(const std::string& data_path, uint64_t seed) {
   auto data = fmt::output_file(data_path);
   fmt::print(
-      "| Link | Delays | `envelope` | `lowest-rtt` | `median` | Best rival | Gain |\n|---|---|--:|--:|--:|---|--:|\n");
+      "| Link | Delays | `envelope` | `lowest-rtt` | `median` | Best rival | Gain | First minute |\n"
+      "|---|---|--:|--:|--:|---|--:|--:|\n");
   double log_gains = 0;
   for (const Link& link : links()) {
     std::vector<Session> sessions;
     sessions.reserve(kSessions);
     for (int i = 0; i < kSessions; ++i) sessions.emplace_back(link, ++seed);
     std::pair<double, std::string> best{INFINITY, ""};
-    for (const Rival& rival : rivals()) best = std::min(best, {score(sessions, rival), rival.name});
-    const double envelope = score(sessions, sync::FilterKind::envelope), gain = best.first / envelope;
-    const double lowest = score(sessions, sync::FilterKind::lowest_rtt),
-                 median = score(sessions, sync::FilterKind::median);
-    fmt::print("| {} | {} | {:.3f} | {:.3f} | {:.3f} | {:.3f}, {} | {:.1f}× |\n", link.name, link.description, envelope,
-               lowest, median, best.first, best.second, gain);
-    data.print("\"{}\" {} {} {} {}\n", link.name, envelope, best.first, lowest, median);
+    double best_first_minute = INFINITY;
+    for (const Rival& rival : rivals()) {
+      const Errors errors = score(sessions, rival);
+      best = std::min(best, {errors.whole, rival.name});
+      best_first_minute = std::min(best_first_minute, errors.first_minute);
+    }
+    const Errors envelope = score(sessions, sync::FilterKind::envelope);
+    const double gain = best.first / envelope.whole;
+    const double lowest = score(sessions, sync::FilterKind::lowest_rtt).whole;
+    const double median = score(sessions, sync::FilterKind::median).whole;
+    fmt::print("| {} | {} | {:.3f} | {:.3f} | {:.3f} | {:.3f}, {} | {:.1f}× | {:.1f}× |\n", link.name, link.description,
+               envelope.whole, lowest, median, best.first, best.second, gain,
+               best_first_minute / envelope.first_minute);
+    data.print("\"{}\" {} {} {} {}\n", link.name, envelope.whole, best.first, lowest, median);
     log_gains += std::log(std::min(gain, 5.0));
   }
   fmt::print("\nGain overall: {:.2f}×, with no link counting for more than 5×.\n",
