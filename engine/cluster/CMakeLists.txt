@@ -1,1 +1,1 @@
-shardclock_module(member LINK shardclock_timeline)
+shardclock_module(member LINK shardclock_replication shardclock_shm)

@@ -5,54 +5,26 @@
 // stands while the root can be heard, so an etcd that stops, or comes back empty, changes nothing.
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "engine/timeline/helm.h"
+#include "engine/cluster/etcd_view.h"
+#include "engine/cluster/root.h"
+#include "engine/shm/member_status.h"
 
 namespace shardclock::cluster {
 
-// How many synced members a host reads and polls, besides the root. It is fixed so that load grows with the cluster's
-// size, and not with its square.
-inline constexpr size_t kPeers = 3;
-// The life of a member's lease, and so of its listing and its seat.
-inline constexpr Nanos kLease = 3 * kSecond;
-
-struct Peer {
-  uint32_t id = 0;
-  std::string address;
-};
-
-enum class Listing : uint8_t { none, unsynced, synced };
-
-// What one read of etcd found.
-struct View {
-  std::optional<Record> record;
-  std::optional<Peer> root;
-  bool seated = false;                      // The seat is on this daemon's lease.
-  std::optional<std::vector<Peer>> synced;  // The first kPeers + 1, if they were asked for.
-  Listing listing = Listing::none;          // This daemon's own.
-  int64_t record_revision = 0;
-  int64_t root_revision = 0;
-  std::string damage;    // What is wrong with a value,
-  bool blocked = false;  // and whether that is the record or the seat.
-};
-
-struct Proposal {
-  enum class Seat : uint8_t { leave, take, release };
-
-  Listing listing = Listing::none;
-  std::optional<Record> record;
-  Seat seat = Seat::leave;
-  Reference mandate;  // The line to lead by, if the transaction holds.
-
-  bool writes() const { return record || seat != Seat::leave; }
-};
-
-// What the follower knows that bears on the election.
-struct Hearing {
-  Nanos silence = 0;
-  bool any_time = false;
+// What the rest of the host knows that bears on the election.
+struct Candidate {
+  const Keeper& keeper;
+  const Root* root = nullptr;  // If it is in office.
+  bool hears_time = false;     // Some upstream offers this timeline's time,
+  Nanos silence = 0;           // and a synced one last did this long ago.
+  bool hears_seat = false;     // The seat's holder answers.
+  bool is_heir = false;        // A stopping root has named it.
+  uint32_t audience = 0;
+  bool heard_by_majority = false;
+  std::vector<uint64_t> keys;         // The fingerprints of its keys,
+  std::vector<uint64_t> proven_keys;  // and of those with which it was last synced.
+  bool has_shared_state = false;
+  bool staging = false;
 };
 
 class Election {
@@ -62,30 +34,33 @@ class Election {
   static constexpr Nanos kMarkLead = 15 * kSecond;
   static constexpr Nanos kRound = 500 * kMillisecond, kCalmRound = kSecond;
 
-  // `fresh_timeline` names the timeline if this host has to create it.
-  Election(const HelmOptions& options, uint64_t fresh_timeline) : options_(options), fresh_timeline_(fresh_timeline) {}
+  Election(uint32_t host, const std::optional<TickRate>& tick_rate) : host_(host), tick_rate_(tick_rate) {}
 
-  // May make the helm resign.
-  Proposal consider(const View& view, const ClockSample& now, const Hearing& hearing, Helm& helm);
-  void failed(std::string cause);
+  // It changes nothing outside itself: the caller carries out the proposal.
+  Proposal consider(View view, const ClockSample& now, const Candidate& candidate);
+  void failed(std::string cause, EtcdState state = EtcdState::unreachable);
 
   EtcdState state() const { return state_; }
   const std::string& detail() const { return detail_; }
 
  private:
-  bool usable(const View& view, const Helm& helm);
-  void keep_office(const View& view, const ClockSample& now, const Helm& helm, Proposal& proposal) const;
-  void seek_office(const View& view, const ClockSample& now, const Hearing& hearing, const Helm& helm,
-                   Proposal& proposal);
-  void stand(const View& view, const ClockSample& now, const Helm& helm, Proposal& proposal) const;
-  ShardTime starting_time(const View& view, const ClockSample& now, const Helm& helm) const;
+  bool usable(const View& view, const Candidate& candidate);
+  void keep_office(const View& view, HostTime now, const Candidate& candidate, Proposal& proposal) const;
+  void seek_office(const View& view, const ClockSample& now, const Candidate& candidate, Proposal& proposal);
+  bool may_take_open_seat(const View& view, HostTime now, const Candidate& candidate) const;
+  bool may_challenge(const View& view, HostTime now, const Candidate& candidate);
+  void stand(const View& view, const ClockSample& now, const Candidate& candidate, Proposal& proposal) const;
+  ClusterFacts facts_to_publish(const View& view, uint64_t timeline, const Candidate& candidate) const;
 
-  HelmOptions options_;
-  uint64_t fresh_timeline_;
+  uint32_t host_;
+  std::optional<TickRate> tick_rate_;
   EtcdState state_ = EtcdState::connecting;
   std::string detail_;
   int open_rounds_ = 0;  // In a row, in which the seat was open.
+  std::optional<HostTime> open_since_;
   bool had_record_ = false;
+  // The seat's holder that this host cannot hear, and since when.
+  std::optional<std::pair<uint32_t, HostTime>> unheard_;
 };
 
 }  // namespace shardclock::cluster

@@ -11,12 +11,12 @@ static_assert(kMaxUpstreams <= sync::kMaxServers);
 // A host with no time waits this long after the first offer, so that the slower upstreams have their say.
 constexpr Nanos kSettle = 300 * kMillisecond;
 
-// Gives `standing` to the voters that match, and takes them out.
+// Gives `state` to the voters that match, and takes them out.
 template <class Match>
-void dismiss(Voters& voters, Standing standing, Match&& match) {
+void dismiss(Voters& voters, UpstreamState state, Match&& match) {
   for (size_t i = voters.size(); i-- > 0;) {
     if (!match(*voters[i])) continue;
-    voters[i]->standing = standing;
+    voters[i]->state = state;
     voters.erase(i);
   }
 }
@@ -26,22 +26,24 @@ size_t count(const Voters& voters, Match&& match) {
   return std::count_if(voters.begin(), voters.end(), [&](const Upstream* voter) { return match(*voter); });
 }
 
-Standing standing_of(sync::VoteResult verdict) {
+UpstreamState state_of(sync::VoteResult verdict) {
   switch (verdict) {
-    case sync::VoteResult::agreed: return Standing::agreed;
-    case sync::VoteResult::ahead: return Standing::ahead;
-    case sync::VoteResult::behind: return Standing::behind;
-    case sync::VoteResult::other_timeline: return Standing::other_root;
-    default: return Standing::no_majority;
+    case sync::VoteResult::agreed: return UpstreamState::agreed;
+    case sync::VoteResult::ahead: return UpstreamState::ahead;
+    case sync::VoteResult::behind: return UpstreamState::behind;
+    case sync::VoteResult::other_timeline: return UpstreamState::other_root;
+    default: return UpstreamState::no_majority;
   }
 }
 
-Standing standing_against(const Reference& reference, const Upstream& upstream, HostTime now) {
+UpstreamState state_against(const Reference& reference, const Upstream& upstream, HostTime now) {
   const sync::Estimate own = reference.at(now), theirs = upstream.estimate()->at(now);
-  return theirs.overlaps(own) ? Standing::agreed : theirs.time > own.time ? Standing::ahead : Standing::behind;
+  return theirs.overlaps(own)     ? UpstreamState::agreed
+         : theirs.time > own.time ? UpstreamState::ahead
+                                  : UpstreamState::behind;
 }
 
-// Sets the voters' standings. `witness`, if any, breaks a tie.
+// Sets the voters' states. `witness`, if any, breaks a tie.
 std::optional<sync::Agreement> hold_vote(const Voters& voters, HostTime now, const Reference& witness = {}) {
   // Bounds on different roots' times cannot be compared, so to the vote each root is a timeline.
   sync::Recent<sync::Ballot, kMaxUpstreams> ballots;
@@ -51,7 +53,7 @@ std::optional<sync::Agreement> hold_vote(const Voters& voters, HostTime now, con
     ballots.push({witness.at(now), witness.facts.root});
     agreement = sync::vote({ballots.begin(), ballots.size()}, now);
   }
-  for (size_t i = 0; i < voters.size(); ++i) voters[i]->standing = standing_of(ballots[i].standing);
+  for (size_t i = 0; i < voters.size(); ++i) voters[i]->state = state_of(ballots[i].standing);
   return agreement;
 }
 
@@ -63,33 +65,49 @@ void keep_common_timeline(Voters& voters) {
     const auto shares = [&](const Upstream& other) { return other.facts().timeline == timeline; };
     if (2 * count(voters, shares) > voters.size()) common = timeline;
   }
-  dismiss(voters, common == 0 ? Standing::no_majority : Standing::other_timeline,
+  dismiss(voters, common == 0 ? UpstreamState::no_majority : UpstreamState::other_timeline,
           [&](const Upstream& voter) { return voter.facts().timeline != common; });
 }
 
+// When the root has stepped, those that have yet to follow would outvote it.
+void drop_those_before_a_step(Voters& voters) {
+  const auto nearer = [](const Upstream* a, const Upstream* b) { return a->facts().hops < b->facts().hops; };
+  const Upstream& nearest = **std::min_element(voters.begin(), voters.end(), nearer);
+  dismiss(voters, UpstreamState::old_term, [&](const Upstream& voter) {
+    return voter.facts().hops > nearest.facts().hops && voter.facts().root == nearest.facts().root &&
+           voter.announced() && nearest.announced() && voter.announced() != nearest.announced();
+  });
+}
+
 // One that lost a vote does not become right when the others fall silent. A root is right by definition.
-void drop_convicts(Voters& voters, HostTime now, const Reference& reference) {
+void drop_falsetickers(Voters& voters, HostTime now, const Reference& reference) {
   for (Upstream* voter : voters) {
-    if (!voter->conviction) continue;
+    if (!voter->falseticker) continue;
     const bool comparable = reference && rank_of(voter->facts()) == rank_of(reference.facts);
-    if (!comparable || standing_against(reference, *voter, now) == Standing::agreed) voter->conviction.reset();
+    if (!comparable || state_against(reference, *voter, now) == UpstreamState::agreed) voter->falseticker.reset();
   }
-  for (const Standing side : {Standing::ahead, Standing::behind}) {
-    dismiss(voters, side, [&](const Upstream& voter) { return voter.conviction == side; });
+  for (const UpstreamState side : {UpstreamState::ahead, UpstreamState::behind}) {
+    dismiss(voters, side, [&](const Upstream& voter) { return voter.falseticker == side; });
   }
 }
 
-void convict_losers(const Voters& voters) {
+// Hosts that are further from the root than both the loser and this one may only be repeating this one's time.
+void mark_falsetickers(const Voters& voters, uint8_t own_hops) {
   for (Upstream* voter : voters) {
-    const bool lost = voter->standing == Standing::ahead || voter->standing == Standing::behind;
-    if (lost && voter->facts().hops > 0) voter->conviction = voter->standing;
+    const auto is_independent = [&](const Upstream& other) {
+      const uint8_t hops = other.facts().hops;
+      return other.state == UpstreamState::agreed && (hops <= voter->facts().hops || hops < own_hops);
+    };
+    if (count(voters, is_independent) == 0) continue;
+    const bool lost = voter->state == UpstreamState::ahead || voter->state == UpstreamState::behind;
+    if (lost && voter->facts().hops > 0) voter->falseticker = voter->state;
   }
 }
 
 Voters nearest_agreed(const Voters& voters) {
   Voters nearest;
   for (Upstream* voter : voters) {
-    if (voter->standing != Standing::agreed) continue;
+    if (voter->state != UpstreamState::agreed) continue;
     if (!nearest.empty() && voter->facts().hops < nearest[0]->facts().hops) nearest.clear();
     if (nearest.empty() || voter->facts().hops == nearest[0]->facts().hops) nearest.push(voter);
   }
@@ -124,12 +142,12 @@ void Follower::receive(const Packet& packet, HostTime arrived) {
 
 void Follower::forget(HostTime now) {
   for (Upstream& upstream : upstreams_) upstream.forget(now);
-  confirmed_at_ = HostTime(-kTimeRange);
+  confirmed_at_ = kNever;
   synced_at_ = now;
   hearing_since_.reset();
 }
 
-std::optional<Reference> Follower::choose(HostTime now, const Position& position) {
+std::optional<Choice> Follower::choose(HostTime now, const Position& position) {
   const Reference& own = position.reference;
   if (position.serving && own.facts.state == State::synced) synced_at_ = now;
   Voters voters = screen(now, position);
@@ -137,25 +155,26 @@ std::optional<Reference> Follower::choose(HostTime now, const Position& position
   if (position.timeline == 0) keep_common_timeline(voters);
   keep_best_claim(voters, position);
   if (voters.empty()) return std::nullopt;
-  if (position.leading && rank_of(voters[0]->facts()) == rank_of(own.facts)) {
-    for (Upstream* voter : voters) voter->standing = standing_against(own, *voter, now);
+  if (position.office == rank_of(voters[0]->facts())) {
+    for (Upstream* voter : voters) voter->state = state_against(own, *voter, now);
     return std::nullopt;
   }
 
-  drop_convicts(voters, now, own);
+  drop_those_before_a_step(voters);
+  drop_falsetickers(voters, now, own);
   const auto is_synced = [](const Upstream& voter) { return voter.facts().state == State::synced; };
-  if (count(voters, is_synced) > 0) dismiss(voters, Standing::holdover, std::not_fn(is_synced));
+  if (count(voters, is_synced) > 0) dismiss(voters, UpstreamState::holdover, std::not_fn(is_synced));
   if (voters.empty() || !hold_vote(voters, now, own)) return std::nullopt;
-  convict_losers(voters);
+  mark_falsetickers(voters, own ? own.facts.hops : kMaxStratum);
 
   const Voters sources = nearest_agreed(voters);
   if (sources.empty() || (!position.serving && now - *hearing_since_ < kSettle)) return std::nullopt;
   if (may_follow(sources[0]->facts(), now, position)) return adopt(sources, now);
   // Fellow members poll each other by design, so there it is no fault.
-  const Standing refusal = !options_.elected        ? Standing::loop
-                           : is_synced(*sources[0]) ? Standing::agreed
-                                                    : Standing::holdover;
-  dismiss(voters, refusal, [](const Upstream& voter) { return voter.standing == Standing::agreed; });
+  const UpstreamState refusal = !options_.elected        ? UpstreamState::loop
+                                : is_synced(*sources[0]) ? UpstreamState::agreed
+                                                         : UpstreamState::holdover;
+  dismiss(voters, refusal, [](const Upstream& voter) { return voter.state == UpstreamState::agreed; });
   return std::nullopt;
 }
 
@@ -163,30 +182,44 @@ Voters Follower::screen(HostTime now, const Position& position) {
   Voters voters;
   std::optional<uint8_t> nearest_idle;
   for (Upstream& upstream : upstreams_) {
-    upstream.standing = admit(upstream, now, position);
-    if (upstream.standing == Standing::agreed) voters.push(&upstream);
+    upstream.state = admit(upstream, now, position);
+    if (upstream.state == UpstreamState::agreed) voters.push(&upstream);
     if (upstream.answers(now)) nearest_idle = std::min(nearest_idle.value_or(kMaxStratum), upstream.facts().hops);
   }
   idle_hops_ = nearest_idle && !options_.elected ? std::min<uint8_t>(*nearest_idle + 1, kMaxStratum) : 0;
   return voters;
 }
 
-Standing Follower::admit(const Upstream& upstream, HostTime now, const Position& position) const {
+UpstreamState Follower::admit(const Upstream& upstream, HostTime now, const Position& position) const {
   const ClockFacts& facts = upstream.facts();
   const bool foreign = position.timeline != 0 && facts.timeline != 0 && facts.timeline != position.timeline;
-  if (foreign && upstream.answers(now)) return Standing::other_timeline;
-  if (const Standing condition = upstream.condition(now); condition != Standing::agreed) return condition;
-  if (options_.tick_rate && *options_.tick_rate != facts.tick_rate) return Standing::other_tick_rate;
-  if (facts.root == options_.host && !position.leading) return options_.elected ? Standing::old_term : Standing::loop;
-  return Standing::agreed;
+  if (foreign && upstream.answers(now)) return UpstreamState::other_timeline;
+  if (const UpstreamState condition = upstream.condition(now); condition != UpstreamState::agreed) return condition;
+  if (options_.tick_rate && *options_.tick_rate != facts.tick_rate) return UpstreamState::other_tick_rate;
+  if (facts.root == options_.host && !position.office)
+    return options_.elected ? UpstreamState::old_term : UpstreamState::loop;
+  return was_never_won(upstream, position) ? UpstreamState::other_root : UpstreamState::agreed;
+}
+
+// A root that serves alone has term 0. One of release 0.1.0 goes on with the term in its record instead, under its own
+// id, so from that release only etcd's word shows that a term was won.
+bool Follower::was_never_won(const Upstream& upstream, const Position& position) const {
+  const Rank rank = rank_of(upstream.facts());
+  if (!options_.elected || (rank.first != 0 && rank == rank_of(position.reference.facts))) return false;
+  const Rank won = position.elected.value_or(rank_of(position.reference.facts));
+  return rank.first == 0 || (!upstream.announced() && rank.first == won.first && rank != won);
 }
 
 // Elected roots that share a term are told apart by id, so that one of them yields. Others are left to the vote.
 void Follower::keep_best_claim(Voters& voters, const Position& position) const {
   const auto claim = [&](const ClockFacts& facts) { return options_.elected ? rank_of(facts) : Rank{facts.term, 0}; };
-  Rank best = position.serving || position.leading ? claim(position.reference.facts) : Rank{};
+  Rank best;
   for (const Upstream* voter : voters) best = std::max(best, claim(voter->facts()));
-  dismiss(voters, Standing::old_term, [&](const Upstream& voter) { return claim(voter.facts()) < best; });
+  // A root that was promoted out of a cluster has no term, and is followed only by those that are told to.
+  const bool has_terms = options_.elected || best.first != 0;
+  if (position.serving && has_terms) best = std::max(best, claim(position.reference.facts));
+  best = std::max(best, position.office.value_or(Rank{}));
+  dismiss(voters, UpstreamState::old_term, [&](const Upstream& voter) { return claim(voter.facts()) < best; });
 }
 
 bool Follower::may_follow(const ClockFacts& source, HostTime now, const Position& position) const {
@@ -196,17 +229,20 @@ bool Follower::may_follow(const ClockFacts& source, HostTime now, const Position
   return source.state == State::synced && now - synced_at_ > kPatience;
 }
 
-std::optional<Reference> Follower::adopt(const Voters& sources, HostTime now) {
+std::optional<Choice> Follower::adopt(const Voters& sources, HostTime now) {
   const std::optional<sync::Agreement> agreement = hold_vote(sources, now);
   if (!agreement) return std::nullopt;
   Reference reference{agreement->estimate};
+  const Upstream* first = nullptr;
   HostTime heard = confirmed_at_;
   for (Upstream* source : sources) {
-    if (source->standing != Standing::agreed) continue;
-    source->standing = Standing::followed;
-    if (!reference) reference.facts = source->facts();
+    if (source->state != UpstreamState::agreed) continue;
+    source->state = UpstreamState::followed;
+    if (first == nullptr) first = source;
     heard = std::max(heard, source->accepted_at());
   }
+  if (first == nullptr) return std::nullopt;
+  reference.facts = first->facts();
   ++reference.facts.hops;
   ++reference.facts.stratum;
   // A tracker follows a clock that is far off its rate. A mapping cannot, so its bound need only say so.
@@ -214,7 +250,7 @@ std::optional<Reference> Follower::adopt(const Voters& sources, HostTime now) {
   reference.estimate.rate = std::clamp(reference.estimate.rate, kSlowestRate, kFastestRate);
   reference.estimate.spread = std::min(reference.estimate.spread, kWildest);
   if (reference.facts.state == State::synced) confirmed_at_ = heard;
-  return reference;
+  return Choice{reference, first};
 }
 
 }  // namespace shardclock::cluster

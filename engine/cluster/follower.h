@@ -27,7 +27,13 @@ struct Position {
   uint64_t timeline = 0;  // 0: any.
   Reference reference;
   bool serving = false;
-  bool leading = false;
+  std::optional<Rank> office;   // The term that it leads, or has won.
+  std::optional<Rank> elected;  // The last that etcd is known to have given.
+};
+
+struct Choice {
+  Reference reference;
+  const Upstream* source;  // The first of those that give it. Valid until the upstreams change.
 };
 
 class Follower {
@@ -40,6 +46,7 @@ class Follower {
   // Those that stay keep their history. At most kMaxUpstreams.
   void set_upstreams(const std::vector<std::string>& addresses, HostTime now);
   const std::vector<Upstream>& upstreams() const { return upstreams_; }
+  std::vector<Upstream>& upstreams() { return upstreams_; }
 
   // Calls `send(address, packet)` for each request that is due. It returns a host time from before the packet left.
   template <class Send>
@@ -56,8 +63,8 @@ class Follower {
   void receive(const Packet& packet, HostTime arrived);
   void forget(HostTime now);
 
-  // Sets every upstream's standing. Returns the new reference, if there are upstreams to take one from.
-  std::optional<Reference> choose(HostTime now, const Position& position);
+  // Sets every upstream's state. Returns the new reference, if there are upstreams to take one from.
+  std::optional<Choice> choose(HostTime now, const Position& position);
 
   // Since a synced source was last heard.
   Nanos silence(HostTime now) const { return now - confirmed_at_; }
@@ -69,16 +76,17 @@ class Follower {
   using Voters = sync::Recent<Upstream*, kMaxUpstreams>;
 
   Voters screen(HostTime now, const Position& position);
-  Standing admit(const Upstream& upstream, HostTime now, const Position& position) const;
+  UpstreamState admit(const Upstream& upstream, HostTime now, const Position& position) const;
+  bool was_never_won(const Upstream& upstream, const Position& position) const;
   void keep_best_claim(Voters& voters, const Position& position) const;
   bool may_follow(const ClockFacts& source, HostTime now, const Position& position) const;
-  std::optional<Reference> adopt(const Voters& sources, HostTime now);
+  std::optional<Choice> adopt(const Voters& sources, HostTime now);
 
   FollowerOptions options_;
   std::vector<Upstream> upstreams_;
   Session session_;
   uint64_t requests_ = 0;
-  HostTime confirmed_at_{-kTimeRange};
+  HostTime confirmed_at_ = kNever;
   HostTime synced_at_;
   std::optional<HostTime> hearing_since_;
   uint8_t idle_hops_ = 0;

@@ -1,93 +1,252 @@
 #include "engine/cluster/member.h"
 
+#include <fmt/format.h>
+
+#include "engine/text/units.h"
+
 namespace shardclock::cluster {
 namespace {
 
+using Origin = Resumption::Origin;
+
+// What each random number of a daemon's is for.
+enum Draw : uint64_t { kTimelineDraw = 1, kDaemonDraw, kMemberDraw };
+
 FollowerOptions follower_options(const MemberOptions& options) {
-  return {.host = options.helm.keeper.host,
-          .elected = !options.address.empty(),
-          .tick_rate = options.helm.resume.tick_rate,
-          .tracker = {.filter = options.filter, .max_drift = options.helm.keeper.max_drift},
+  return {.host = options.keeper.host,
+          .elected = options.elected,
+          .tick_rate = options.keeper.tick_rate,
+          .tracker = {.max_drift = options.keeper.max_drift},
           .seed = options.seed};
+}
+
+// Authority is never taken by accident, and nothing turns production into staging.
+void check_may_serve_alone(const StoredFiles& files, const Resumption& resumed, bool staging) {
+  const uint64_t timeline = resumed.publication.facts.timeline;
+  const bool promoted = files.record && files.host.timeline == timeline && files.host.promoted == files.record->written;
+  if (resumed.as_member && !promoted) {
+    throw std::runtime_error(fmt::format(
+        "this host was a member of a cluster on timeline {}, and alone it would be a second authority; start it with "
+        "its --follow or --etcd, or if it is to be the root from now on, run `shardclock promote`",
+        format_timeline(timeline)));
+  }
+  if (staging && timeline != 0 && !(files.shared.timeline == timeline && files.shared.staging)) {
+    throw std::runtime_error(fmt::format(
+        "timeline {} was not made with --staging; leave the option out, or copy it with `shardclock fork --staging`",
+        format_timeline(timeline)));
+  }
+}
+
+// After a reboot each clock stays above all that it can have read. Within a boot time goes on from where it was, short
+// of the mark, so only a clock that was holding needs its floor.
+std::vector<Stamp> floors_to_keep(const StoredFiles& files, const Resumption& resumed) {
+  if (!files.record || files.host.timeline != files.record->timeline || resumed.origin == Origin::segment) return {};
+  std::vector<Stamp> floors = files.host.clock_floors;
+  if (resumed.origin == Origin::reboot) return floors;
+  std::erase_if(floors, [&](const Stamp& floor) {
+    return std::ranges::any_of(files.shared.clocks.all(), [&](const NamedClock& named) {
+      return named.clock.id() == floor.id && named.clock.at(files.record->mark).value.ns >= floor.ns;
+    });
+  });
+  return floors;
+}
+
+// Whether the others should hear of a report at once.
+bool is_news(const Report& before, const Report& after) {
+  const auto news = [](const Report& r) {
+    return std::tie(r.rank, r.heir, r.notice, r.notice_stored, r.utc_confirmed, r.ballot, r.stored_ballot, r.version,
+                    r.stored_version);
+  };
+  return news(before) != news(after) || (before.owed == 0) != (after.owed == 0);
 }
 
 }  // namespace
 
-Member::Member(const std::optional<Record>& record, const Publication& live, Clock& clock, const MemberOptions& options)
+Member::Member(const StoredFiles& files, const Publication& live, Clock& clock, const MemberOptions& options)
     : options_(options),
-      helm_(record, live, clock, options.helm),
+      resumption_(resume(files.record, live, clock, options.keeper.tick_rate)),
+      keeper_(files.record, resumption_, clock, options.keeper),
       follower_(follower_options(options), clock.sample().host),
-      election_(options.helm, std::max<uint64_t>(siphash(options.seed, 0, 1), 1)) {
-  follower_.set_upstreams(options.upstreams, clock.sample().host);
-  // A root that restarts is the root still, with or without etcd.
-  if (!elected() || helm_.reference().facts.root != options.helm.keeper.host) helm_.lose_touch();
+      election_(options.keeper.host, options.keeper.tick_rate),
+      contacts_(options.keeper.host, siphash(options.seed, kDaemonDraw)),
+      host_(files.host),
+      replica_(files.shared),
+      files_(files.host),
+      game_(floors_to_keep(files, resumption_)),
+      now_(clock.sample()),
+      founding_{.allowed = !options.elected, .staging = options.staging} {
+  if (options.keeper.alone) check_may_serve_alone(files, resumption_, options.staging);
+  adopt_timeline(keeper_.timeline());
+  set_upstreams(options.upstreams, now_.host);
+  if (options.keeper.alone) {
+    take_office_at_start(now_);
+  } else if (options.elected && keeper_.leading() && keeper_.reference().facts.root == options.keeper.host) {
+    // A root that restarts is the root still, with or without etcd.
+    take_office({keeper_.reference().facts}, now_.host);
+  } else {
+    keeper_.lose_touch();
+  }
+  // Its line may be a little off the one that followers last heard, so they should measure it afresh.
+  if (office_ && resumption_.origin == Origin::record) ++host_.notice.announced;
+}
+
+void Member::take_office_at_start(const ClockSample& now) {
+  const ClockFacts& stored = keeper_.publication().facts;
+  Term term{{.timeline = stored.timeline, .tick_rate = stored.tick_rate, .root = options_.keeper.host}};
+  if (resumption_.origin == Origin::nothing) {
+    term.facts.timeline = new_timeline_id(siphash(options_.seed, kTimelineDraw), keeper_.boot());
+    term.facts.tick_rate = options_.keeper.tick_rate.value_or(TickRate{});
+    keeper_.set_created(within_range(now.wall));
+  } else if (resumption_.origin == Origin::reboot) {
+    term.resumed = keeper_.record();
+  }
+  take_office(term, now.host);
+}
+
+void Member::take_office(const Term& term, HostTime now) {
+  leave_office();
+  adopt_timeline(term.facts.timeline);
+  office_.emplace(Root(term, keeper_, host_.notice, options_.downtime, options_.keeper.max_step, now), host_.notice,
+                  replica_, host_.ballot, now);
+  cold_starts_ += term.resumed ? 1 : 0;
+  source_.clear();
+  far_since_.reset();
+}
+
+void Member::leave_office() {
+  if (!office_) return;
+  // A step that was announced and never taken would count against the next root's.
+  host_.notice.announced -= office_->root().unpublished();
+  counted_ += office_->root().counted();
+  source_owed_ = office_->root().owed();
+  source_confirmed_ = office_->root().utc_confirmed();
+  office_.reset();
+}
+
+// The other files may be those of a timeline that the host has given up, or there may be none, as in release 0.1.0.
+void Member::adopt_timeline(uint64_t timeline) {
+  if (timeline == 0) return;
+  if (host_.timeline != timeline)
+    host_ = HostState::first(timeline, siphash(options_.seed, kMemberDraw), keeper_.record());
+  if (replica_.state().exists() && replica_.state().timeline != timeline) replica_ = Replica({});
+}
+
+void Member::set_keys(const KeyRing& keys) {
+  contacts_.set_keys(keys);
+  keys_ = fingerprints(keys);
+}
+
+void Member::set_upstreams(const std::vector<std::string>& addresses, HostTime now) {
+  follower_.set_upstreams(addresses, now);
+  contacts_.set_upstreams(addresses);
 }
 
 const Publication& Member::turn(const ClockSample& now) {
-  if (helm_.observe(now)) follower_.forget(now.host);
-  const uint64_t timeline = helm_.timeline() != 0 ? helm_.timeline() : announced_timeline_;
-  if (const std::optional<Reference> reference =
-          follower_.choose(now.host, {timeline, helm_.reference(), helm_.serving(), helm_.leading()})) {
-    helm_.aim(*reference);
+  now_ = now;
+  if (keeper_.observe(now)) {
+    follower_.forget(now.host);
+    contacts_.forget();
+    far_since_.reset();
   }
-  if (!helm_.leading() && follower_.silence(now.host) > Follower::kPatience) helm_.lose_touch();
-  helm_.set_idle_hops(follower_.idle_hops());
-  return helm_.turn(now);
+  contacts_.expire(now.host);
+  follow(now.host);
+  if (options_.elected) office_ ? hand_over(now.host) : hear_of_heir(now.host);
+  if (office_ && !stopping()) office_->turn(now, contacts_, commands_, founding_, [this] { return report(); });
+  keeper_.set_advanced(host_.notice.advanced || replica_.state().advance.total > 0);
+  keeper_.set_idle_hops(follower_.idle_hops());
+
+  const Publication& publication = keeper_.turn(now);
+  if (office_) office_->observe_utc(publication, now.host);
+  // An announced step stays allowed until it has been taken.
+  if (source_announced_ && keeper_.serving() && keeper_.offset(now.host) <= Keeper::kMaxLead) {
+    host_.notice.announced = *source_announced_;
+  }
+  const bool key_is_proven =
+      office_ ? options_.keeper.alone || contacts_.audience() > 0 || host_.keys.empty() : source_announced_.has_value();
+  if (key_is_proven && host_.keys != keys_) host_.keys = keys_;
+  if (keeper_.serving()) host_.promoted.reset();
+  game_.update(host_.timeline == keeper_.timeline() ? host_.timeline : 0, replica_, host_.notice.outages,
+               utc_confirmed(), now.host);
+  return publication;
 }
 
-bool Member::wants_members(HostTime now) const {
-  const std::vector<Upstream>& upstreams = follower_.upstreams();
-  const auto useless = [&](const Upstream& upstream) { return upstream.condition(now) != Standing::agreed; };
-  return round_period() != Election::kCalmRound || upstreams.size() < kPeers ||
-         std::any_of(upstreams.begin(), upstreams.end(), useless);
+void Member::before_clock(GameSegment& segment, const std::function<Reading()>& read_clock) const {
+  game_.before_clock(segment, read_clock);
 }
 
-Proposal Member::consider(const View& view, const ClockSample& now) {
-  Proposal proposal = election_.consider(view, now, {follower_.silence(now.host), follower_.hears_time()}, helm_);
-  if (election_.state() == EtcdState::other_timeline) return proposal;
-  if (view.record) {
-    announced_timeline_ = view.record->timeline;
-    helm_.set_created(view.record->created);
-  }
-  if (view.root && view.root->address == options_.address && view.root->id != options_.helm.keeper.host) {
-    election_.failed("its root is at " + options_.address + " too; give each member its own --listen or --advertise");
-  }
-  choose_upstreams(view, now.host);
-  return proposal;
+void Member::after_clock(GameSegment& segment, const std::function<Reading()>& read_clock) {
+  const std::optional<Record>& newest = keeper_.records().newest();
+  game_.after_clock(segment, read_clock, newest ? newest->mark : ShardTime(0));
 }
 
-void Member::committed(const Proposal& proposal) {
-  if (!proposal.mandate) return;
-  // The host may have found a root to follow while the transaction was under way.
-  const bool same_timeline = helm_.timeline() == 0 || helm_.timeline() == proposal.mandate.facts.timeline;
-  if (!same_timeline || rank_of(helm_.reference().facts) > rank_of(proposal.mandate.facts)) return;
-  helm_.set_created(proposal.record->created);
-  helm_.lead(proposal.mandate);
+std::optional<Write> Member::take_write() {
+  if (game_.floors() && keeper_.serving() && host_.clock_floors != *game_.floors())
+    host_.clock_floors = *game_.floors();
+  return files_.take(host_, replica_, keeper_.records(), now_.host);
 }
 
-Nanos Member::round_period() const {
-  const bool following = helm_.serving() && !helm_.leading() && helm_.reference().facts.state == State::synced;
-  return following && election_.state() == EtcdState::ok ? Election::kCalmRound : Election::kRound;
+Nanos Member::owed() const { return office_ ? office_->root().owed() : source_owed_; }
+
+bool Member::utc_confirmed() const {
+  return keeper_.serving() && (office_ ? office_->root().utc_confirmed() : source_confirmed_);
 }
 
-// The root, then those that answer, then those that etcd lists. The silent are kept too while the host lacks a root,
-// since etcd may have forgotten them.
-void Member::choose_upstreams(const View& view, HostTime now) {
-  std::vector<std::string> chosen;
-  const auto choose = [&](const std::string& address) {
-    const bool known = address == options_.address || std::find(chosen.begin(), chosen.end(), address) != chosen.end();
-    if (!known && chosen.size() <= kPeers) chosen.push_back(address);
-  };
-  if (view.root) choose(view.root->address);
-  for (const Upstream& upstream : follower_.upstreams()) {
-    if (!view.synced || upstream.condition(now) == Standing::agreed) choose(upstream.address());
+Report Member::report() const {
+  const Publication& publication = keeper_.publication();
+  const std::optional<Record>& record = keeper_.record();
+  Report report{.name = options_.name,
+                .member = host_.member,
+                .timeline = office_ || !source_.empty() ? host_.timeline : keeper_.timeline(),
+                .rank = office_ ? office_->root().rank() : rank_of(keeper_.reference().facts),
+                .state = publication.facts.state,
+                .hops = publication.facts.hops,
+                .elected = options_.elected,
+                .can_lead = !stopping() && keeper_.disk_works(now_.host) && election_.state() == EtcdState::ok,
+                .audience = contacts_.audience(),
+                .heir = office_ ? heir_ : "",
+                .wall = within_range(now_.wall),
+                .unbroken = keeper_.has_served(),
+                .time = keeper_.has_served() ? publication.mapping.at(now_.host)
+                        : record             ? record->written
+                                             : ShardTime(0),
+                .mark = publication.durable_until,
+                .served_root = keeper_.has_served() ? publication.facts.root
+                               : record             ? record->root
+                                                    : 0,
+                .notice = host_.notice,
+                .notice_stored = files_.stored().notice == host_.notice,
+                .owed = owed(),
+                .utc_confirmed = utc_confirmed(),
+                .ballot = host_.ballot,
+                .stored_ballot = files_.stored().ballot};
+  if (office_) report.notice.announced -= office_->root().unpublished();
+  replica_.describe(report);
+  return report;
+}
+
+std::vector<Outgoing> Member::take_messages() {
+  commands_.turn(office_ ? nullptr : contacts_.at(source_), contacts_, now_.host);
+  if (keys_.empty()) return {};
+  Report present = report();
+  const Contacts::Pace pace{.source = source_.empty() ? seat_ : source_,
+                            .urgent = far_since_.has_value(),
+                            .news = is_news(last_news_, present)};
+  contacts_.send_reports(present, pace, now_.host);
+  if (pace.news) last_news_ = std::move(present);
+  replica_.send_to_those_behind(contacts_, now_.host);
+  return contacts_.take_outbox();
+}
+
+void Member::receive_message(std::string_view bytes, std::string_view way_back, HostTime now) {
+  const std::optional<Message> message = contacts_.receive(bytes, way_back, now);
+  if (!message) return;
+  if (const auto* chunk = std::get_if<Chunk>(&message->body)) {
+    if (chunk->timeline == host_.timeline) replica_.receive(*chunk);
+  } else if (const auto* command = std::get_if<Command>(&message->body)) {
+    commands_.receive(*command, message->host, now);
+  } else if (const auto* result = std::get_if<CommandResult>(&message->body)) {
+    commands_.receive(*result);
   }
-  for (const Peer& peer : view.synced.value_or(std::vector<Peer>())) choose(peer.address);
-  const bool settled = view.root && helm_.serving() && helm_.reference().facts.state == State::synced;
-  for (const Upstream& upstream : follower_.upstreams()) {
-    if (!settled || !upstream.lost(now)) choose(upstream.address());
-  }
-  follower_.set_upstreams(chosen, now);
 }
 
 std::vector<std::string> Member::upstream_addresses() const {
@@ -97,14 +256,31 @@ std::vector<std::string> Member::upstream_addresses() const {
 }
 
 Status Member::status(HostTime now) const {
-  Status status{.host = options_.helm.keeper.host,
-                .etcd = elected() ? election_.state() : EtcdState::unused,
+  const KeeperEvents& events = keeper_.events();
+  const bool confirming = office_ && !office_->root().started() && !keeper_.serving();
+  Status status{.host = options_.keeper.host,
+                .role = options_.keeper.alone ? Role::lone
+                        : office_             ? Role::root
+                                              : Role::follower,
+                .hold = confirming ? Hold::confirming : keeper_.hold(),
+                .etcd = options_.elected ? election_.state() : EtcdState::unused,
+                .offset = keeper_.offset(now),
+                .steps = events.steps,
+                .stepped = events.stepped,
+                .root_changes = events.root_changes,
+                .owed = owed(),
+                .counted = counted_ + (office_ ? office_->root().counted() : 0),
+                .cold_starts = cold_starts_,
+                .raw_clock_error = keeper_.frequency().beyond_limit(),
+                .members = static_cast<uint32_t>(replica_.state().members.size()),
+                .utc_confirmed = utc_confirmed(),
+                .staging = replica_.state().staging,
                 .etcd_detail = decltype(status.etcd_detail)::of(election_.detail())};
-  helm_.describe(now, status);
-  const Publication& publication = helm_.publication();
+  const Publication& publication = keeper_.publication();
   const auto own = publication.facts.timeline != 0 ? std::optional(publication.mapping.at(now)) : std::nullopt;
-  for (const Upstream& upstream : follower_.upstreams())
+  for (const Upstream& upstream : follower_.upstreams()) {
     status.slots[status.upstream_count++] = upstream.status(now, own);
+  }
   return status;
 }
 

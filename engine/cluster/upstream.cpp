@@ -19,7 +19,7 @@ bool out_of_range(const native::Reply& reply) {
 }  // namespace
 
 bool Upstream::due(HostTime now) const {
-  const bool eager = standing == Standing::followed || sent_ < kEagerRequests;
+  const bool eager = state == UpstreamState::followed || sent_ < kEagerRequests;
   return now - polled_at_ > (eager ? kSourcePeriod : kVoterPeriod) - Keeper::kPeriod / 2;
 }
 
@@ -53,7 +53,13 @@ Upstream::Receipt Upstream::take(const native::Reply& reply, HostTime t1, HostTi
   if (rank_of(reply.facts) != rank_of(facts_) || reply.facts.timeline != facts_.timeline) {
     tracker_.forget();
     accepted_at_ = kNever;
-    conviction.reset();
+    falseticker.reset();
+  }
+  if (newly_announced_ && t1 >= announced_at_) {
+    announced_ = std::exchange(newly_announced_, std::nullopt);
+    tracker_.forget();
+    accepted_at_ = kNever;
+    falseticker.reset();
   }
   facts_ = reply.facts;
   heard_at_ = t1;
@@ -74,22 +80,30 @@ Upstream::Receipt Upstream::take(const native::Reply& reply, HostTime t1, HostTi
   return update.continuity == sync::Continuity::clock_break ? Receipt::clock_break : Receipt::taken;
 }
 
+void Upstream::hear_announced(Nanos announced, HostTime now) {
+  if (announced == (newly_announced_ ? newly_announced_ : announced_)) return;
+  newly_announced_ = announced;
+  announced_at_ = now;
+  hurry();
+}
+
 void Upstream::forget(HostTime now) {
   tracker_.forget();
   asked_ = {};
   added_at_ = now;
-  polled_at_ = heard_at_ = accepted_at_ = unsigned_at_ = kNever;
+  announced_at_ = polled_at_ = heard_at_ = accepted_at_ = unsigned_at_ = kNever;
 }
 
-Standing Upstream::condition(HostTime now) const {
+UpstreamState Upstream::condition(HostTime now) const {
   if (!answers(now)) {
     // One answered probe may only mean that the server has just come up.
-    return probes_answered_ > 1 && now - unsigned_at_ <= 2 * kFresh ? Standing::wrong_key : Standing::silent;
+    return probes_answered_ > 1 && now - unsigned_at_ <= 2 * kFresh ? UpstreamState::wrong_key : UpstreamState::silent;
   }
   // Unsynced hosts that wait for each other count their hops up without end.
-  if (facts_.state == State::unsynced) return facts_.hops == kMaxStratum ? Standing::loop : Standing::unsynced;
-  if (now - accepted_at_ > kFresh) return Standing::impossible;
-  return facts_.stratum >= kMaxStratum || facts_.hops >= kMaxStratum ? Standing::too_deep : Standing::agreed;
+  if (facts_.state == State::unsynced)
+    return facts_.hops == kMaxStratum ? UpstreamState::loop : UpstreamState::unsynced;
+  if (now - accepted_at_ > kFresh) return UpstreamState::impossible;
+  return facts_.stratum >= kMaxStratum || facts_.hops >= kMaxStratum ? UpstreamState::too_deep : UpstreamState::agreed;
 }
 
 UpstreamStatus Upstream::status(HostTime now, std::optional<ShardTime> own) const {
@@ -98,8 +112,8 @@ UpstreamStatus Upstream::status(HostTime now, std::optional<ShardTime> own) cons
                         .accepted = accepted_,
                         .root = facts_.root,
                         .term = facts_.term,
-                        .standing = standing,
-                        .measured = own && now - accepted_at_ <= kFresh && standing != Standing::other_timeline,
+                        .state = state,
+                        .measured = own && now - accepted_at_ <= kFresh && state != UpstreamState::other_timeline,
                         .hops = facts_.hops,
                         .stratum = facts_.stratum};
   if (!status.measured) return status;

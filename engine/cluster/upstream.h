@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "engine/cluster/status.h"
+#include "engine/shm/member_status.h"
 #include "engine/sync/tracker.h"
 #include "engine/timeline/keeper.h"
 #include "engine/timeline/reference.h"
@@ -29,11 +29,15 @@ class Upstream {
 
   enum class Receipt : uint8_t { not_mine, taken, clock_break };
   Receipt receive(const Packet& packet, const Session& session, HostTime t4);
+  // What its report says of the root's announced steps. Exchanges from before a change are of another time.
+  void hear_announced(Nanos announced, HostTime now);
+  // The sum of the steps that its estimate includes. Nothing, if it sends no reports, as release 0.1.0 does not.
+  const std::optional<Nanos>& announced() const { return announced_; }
   // Host time broke.
   void forget(HostTime now);
 
   // Why it cannot vote, judged by its own replies alone; `agreed` if it can.
-  Standing condition(HostTime now) const;
+  UpstreamState condition(HostTime now) const;
   bool answers(HostTime now) const { return now - heard_at_ <= kFresh; }
   // It has had time to answer, and has not.
   bool lost(HostTime now) const { return !answers(now) && now - added_at_ > kFresh; }
@@ -45,13 +49,11 @@ class Upstream {
   // `own` is this host's time, if it has any.
   UpstreamStatus status(HostTime now, std::optional<ShardTime> own) const;
 
-  Standing standing = Standing::silent;
-  // How it last lost a vote, until it is seen to be right again.
-  std::optional<Standing> conviction;
+  UpstreamState state = UpstreamState::silent;
+  // On which side it last lost a vote, until it is seen to be right again.
+  std::optional<UpstreamState> falseticker;
 
  private:
-  static constexpr HostTime kNever{-kTimeRange};
-
   struct Asked {
     uint64_t nonce = 0;
     HostTime t1;
@@ -69,6 +71,9 @@ class Upstream {
   uint64_t accepted_ = 0;
   uint64_t unanswered_ = 0;  // Both since the last signed reply.
   uint64_t probes_answered_ = 0;
+  std::optional<Nanos> announced_;
+  std::optional<Nanos> newly_announced_;
+  HostTime announced_at_ = kNever;
   HostTime added_at_;
   HostTime polled_at_ = kNever;
   // Each is the t1 of the newest such exchange.

@@ -14,7 +14,7 @@ constexpr double kSameRegimeRatio = 2.5;
 
 // More jitter: three packets far above the margin within a second or so, or nine just above it.
 constexpr double kHighShare = 0.01, kFarRatio = 3;
-constexpr Millis kLeastExcess = 2;
+constexpr Millis kLeastDelayExcess = 2;
 constexpr double kFarWeight = 1, kNearWeight = 0.3, kAlarmLevel = 2.4, kLeakPerSample = 1.0 / 64;
 constexpr uint64_t kAlarmSpacing = 3;
 constexpr double kMarginPerAlarmPeak = 1.3;
@@ -50,9 +50,9 @@ void Margin::add(Millis jitter, bool follows_high) {
 void Margin::watch_for_more_jitter(Millis jitter, bool follows_high) {
   alarm_ = std::max(0.0, alarm_ - kLeakPerSample);
   const Millis high = regimes_[current_].high;
-  if (jitter <= high + kLeastExcess || follows_high || samples_ - last_alarm_ < kAlarmSpacing) return;
+  if (jitter <= high + kLeastDelayExcess || follows_high || samples_ - last_alarm_ < kAlarmSpacing) return;
   alarm_peak_ = alarm_ > 0 ? std::max(alarm_peak_, jitter) : jitter;
-  alarm_ += jitter > kFarRatio * high + kLeastExcess ? kFarWeight : kNearWeight;
+  alarm_ += jitter > kFarRatio * high + kLeastDelayExcess ? kFarWeight : kNearWeight;
   last_alarm_ = samples_;
   if (alarm_ > kAlarmLevel) enter_regime_near(kMarginPerAlarmPeak * alarm_peak_);
 }

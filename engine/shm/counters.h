@@ -1,11 +1,11 @@
 // The segment that holds the daemon's counters. Each has one writer, and no two writers share a cache line.
 #pragma once
 
-#include "engine/cluster/status.h"
 #include "engine/shm/histogram.h"
+#include "engine/shm/member_status.h"
 #include "engine/shm/segment.h"
 #include "engine/shm/seqlock.h"
-#include "engine/timeline/keeper.h"
+#include "engine/timeline/keeper_status.h"
 #include "engine/wire/verdict.h"
 
 namespace shardclock {
@@ -53,7 +53,7 @@ static_assert(kVerdictCount <= std::extent_v<decltype(CounterRow::verdicts)>);
 struct CountersSegment {
   static constexpr const char* kName = "counters";
   static constexpr std::array<char, 8> kMagic = {'S', 'C', 'L', 'K', 'S', 'T', 'A', 'T'};
-  static constexpr uint32_t kVersion = 1;
+  static constexpr uint32_t kVersion = 2;
   static constexpr size_t kMaxReactors = 254, kMaxRows = kMaxReactors + 2;  // XDP and WebSocket have a row each.
 
   SegmentHeader header;

@@ -35,12 +35,12 @@ HostNtp read_host_ntp() {
 ClockSample SystemClock::sample() {
   if (const HostTime now = host_.now(); now >= next_survey_) {
     next_survey_ = now + kSecond;
-    ntp_ = read_host_ntp();
     counts_cycles_ = is_cycle_counter(read_clocksource());
   }
   // The clocks cannot be read at once, and being preempted between two would look like a suspend. So keep the
   // quickest of several tries, and go on trying while even that one was slow.
   ClockSample best;
+  const bool was_synced = read_host_ntp().synced;
   Nanos best_width = INT64_MAX;
   for (int attempt = 0; attempt < 3 || (best_width > 20 * kMicrosecond && attempt < 100); ++attempt) {
     const HostTime before = host_.now();
@@ -51,8 +51,12 @@ ClockSample SystemClock::sample() {
     const Nanos width = host_.now() - before;
     if (width >= best_width) continue;
     best_width = width;
-    best = {before + width / 2, wall, since_boot - awake, counts_cycles_ ? cycles : 0, ntp_};
+    best = {before + width / 2, wall, since_boot - awake, counts_cycles_ ? cycles : 0};
   }
+  // The kernel clears its flag when the wall clock is set, so the flag vouches for a reading only if it is up on both
+  // sides.
+  best.ntp = read_host_ntp();
+  best.ntp.synced = best.ntp.synced && was_synced;
   return best;
 }
 

@@ -22,9 +22,8 @@ class SystemClock final : public Clock {
  private:
   HostClock host_;
   BootId boot_ = read_boot_id();
-  // These take system calls, so they are read once a second.
+  // This takes a file, so it is read once a second.
   HostTime next_survey_;
-  HostNtp ntp_;
   bool counts_cycles_ = false;
 };
 

@@ -1,69 +1,284 @@
 #include "engine/timeline/keeper.h"
 
-#include <cstdlib>
+#include "engine/timeline/steering.h"
 
 namespace shardclock {
 namespace {
 
+using Origin = Resumption::Origin;
+
+// A per-core timeline may be this far ahead of the published clock.
+constexpr Nanos kFenceMargin = 2 * kMicrosecond;
 // The kernel does not know its NTP daemon's stratum. This is that of a host that uses public servers.
 constexpr uint8_t kHostStratum = 3;
-// NTP clients ignore a server that is more than a second from UTC, so one that far off is better called local.
-constexpr Nanos kMaxUtcError = 500 * kMillisecond;
+
+// Crystals drift apart while the host sleeps too, and the kernel may have timed the sleep by a clock of whole seconds.
+void carry_over_sleep(Reference& reference, Nanos length) {
+  reference.shift(length);
+  if (length <= 0 || reference.exact()) return;
+  const Nanos doubt = reference.estimate.spread.gain_rounded_up(length) + kSecond;
+  reference.estimate.earliest += -doubt;
+  reference.estimate.latest += doubt;
+}
+
+// In 2^-16 s. The largest, about a second, also stands for "unknown", so that knowing less never claims more.
+uint16_t utc_error_of(const HostNtp& ntp) {
+  return ntp.synced && ntp.max_error < kSecond ? static_cast<uint16_t>((ntp.max_error << 16) / kSecond) : UINT16_MAX;
+}
 
 }  // namespace
 
-Rate host_rate(const HostNtp& ntp) {
-  // No crystal is further off than this: the NTP daemon is in the middle of a slew, which must not last the boot.
-  return std::abs(ntp.rate.scaled) <= kDefaultDrift.scaled ? ntp.rate : Rate{};
+Keeper::Keeper(const std::optional<Record>& record, const Resumption& resumed, Clock& clock,
+               const KeeperOptions& options)
+    : options_(options),
+      boot_(clock.boot()),
+      publication_(resumed.publication),
+      step_limit_(options.max_step),
+      highest_term_(std::max(publication_.facts.term, record ? record->term : 0)),
+      has_served_(resumed.origin == Origin::segment || resumed.origin == Origin::record),
+      records_(record),
+      jumps_(options.jump_threshold) {
+  const ClockSample now = clock.sample();
+  if (resumed.origin == Origin::nothing) publication_.suspended = now.suspended;
+  if (resumed.origin == Origin::reboot) fence_ = publication_.durable_until;
+  watch_ = HostWatch(publication_.suspended);
+  if (!has_served_) return;
+  if (resumed.as_member) {
+    continue_as_member(resumed);
+  } else {
+    continue_alone(now.host);
+  }
 }
 
-Keeper::Keeper(const Publication& start, const KeeperOptions& options)
-    : options_(options), publication_(start), watch_(start.suspended), jumps_(options.jump_threshold) {}
+void Keeper::continue_alone(HostTime now) {
+  if (!options_.alone) {
+    // It joins a cluster, from the time that it would have had.
+    publication_.mapping = publication_.mapping.prolonged(now + kLongCommitment);
+    phase_ = Phase::withdrawing;
+    return;
+  }
+  ClockFacts facts = publication_.facts;
+  facts.root = options_.host;
+  facts.term = 0;
+  facts.hops = 0;
+  facts.state = State::synced;
+  reference_ = Reference::along(root_line(publication_.mapping, now), facts);
+  phase_ = Phase::serving;
+  is_authority_ = true;
+}
 
-const Publication& Keeper::turn(const ClockSample& now, ShardTime durable_until) {
-  absorb(watch_.observe(now), now.host, publication_.mapping, events_);
+void Keeper::continue_as_member(const Resumption& resumed) {
+  const std::optional<Record>& stored = record();
+  if (stored && stored->boot == boot_) {
+    reference_ = stored->reference;
+    carry_over_sleep(reference_, publication_.suspended - stored->suspended);
+  }
+  const ClockFacts& live = publication_.facts;
+  const bool can_steer = resumed.origin == Origin::segment && live.state != State::unsynced &&
+                         publication_.mapping.floor_rate() == kSlowestRate;
+  phase_ = can_steer && reference_ && !options_.alone ? Phase::serving : Phase::withdrawing;
+  is_authority_ = serving() && reference_.exact() && rank_of(live) == rank_of(reference_.facts) &&
+                  publication_.decay.drift == Rate{};
+  if (is_authority_) {
+    reference_ = Reference::along(root_line(publication_.mapping, publication_.decay.heartbeat), reference_.facts);
+  }
+}
 
-  // The floor is the boot's one rate, unless this host was steering earlier in the boot.
+bool Keeper::observe(const ClockSample& now) {
+  frequency_.observe(now);
+  const HostChange change = watch_.observe(now);
   Mapping& mapping = publication_.mapping;
-  const Rate rate = mapping.floor_rate() == kSlowestRate ? host_rate(now.ntp) : mapping.floor_rate();
-  mapping = mapping.extended(now.host, rate, rate);
+  if (change.stepped_back > 0) {
+    mapping = mapping.stepped(mapping.at(now.host + change.stepped_back) - mapping.at(now.host));
+    ++events_.backward_jumps;
+  }
+  mapping = mapping.stepped(change.slept);
+  if (change.gap > 0) ++events_.forward_jumps;
+  // Shard time is no yardstick here: a step of it is not a jump of the wall clock.
+  if (const auto jump = jumps_.observe(ShardTime(now.host.ns + watch_.suspended()), within_range(now.wall))) {
+    ++(jump->size > 0 ? events_.wall_jumps_forward : events_.wall_jumps_backward);
+    events_.last_wall_jump = *jump;
+  }
+  const Nanos missed = change.slept + change.stepped_back;
+  carry_over_sleep(reference_, missed);
+  next_line_.shift(missed);
+  if (is_authority_) reference_ = Reference::along(root_line(mapping, now.host), reference_.facts);
+  if (missed != 0) records_.make_due();
+  return missed != 0;
+}
 
-  // A root is the authority, so it has no error while its keeper lives.
-  publication_.decay = {.heartbeat = now.host, .lapse = options_.max_drift};
-  publication_.facts.state = State::synced;
-  publication_.facts.error = 0;
-  publication_.facts.hops = 0;
-  if (options_.host != 0) publication_.facts.root = options_.host;
-  const ShardTime time = mapping.at(now.host);
-  count_wall_jump(jumps_.observe(time, now.wall), events_);
-  describe_wall(now, time, publication_.facts);
-  publication_.durable_until = std::max(publication_.durable_until, durable_until);
+const Publication& Keeper::turn(const ClockSample& now) {
   publication_.cycle_scale = watch_.cycle_scale();
   publication_.suspended = watch_.suspended();
+  advance_phase(now.host);
+  const std::optional<Permit> permit = records_.collect(now.host);
+  const Nanos permitted_step = permit ? use_permit(*permit) : 0;
+  if (serving() && !withdraw_if_far_off(now.host)) serve(now, permitted_step);
+  if (phase_ == Phase::held) plan_start(now.host);
+
+  publication_.facts.advanced = advanced_ ? 1 : 0;
+  unsynced_published_ = !serving();
+  if (unsynced_published_) {
+    publication_.facts.state = State::unsynced;
+    publication_.facts.error = 0;
+    publication_.facts.hops = idle_hops_;
+    publication_.decay = {.heartbeat = now.host};
+  }
   return publication_;
 }
 
-void absorb(const HostChange& change, HostTime now, Mapping& mapping, KeeperEvents& events) {
-  if (change.stepped_back > 0) {
-    mapping = mapping.stepped(mapping.at(now + change.stepped_back) - mapping.at(now));
-    ++events.backward_jumps;
+void Keeper::advance_phase(HostTime now) {
+  // No reader has had the old mapping since the last turn's publication landed, which was before `now`.
+  if (phase_ == Phase::withdrawing && unsynced_published_) {
+    fence_ = std::max(fence_, publication_.mapping.at(now) + kFenceMargin);
+    phase_ = Phase::held;
   }
-  mapping = mapping.stepped(change.slept);
-  if (change.gap > 0) ++events.forward_jumps;
+  if (phase_ == Phase::arming) {
+    phase_ = publication_.mapping.at(now) > fence_ ? Phase::serving : Phase::held;
+    is_authority_ = is_authority_ && serving();
+  }
 }
 
-void count_wall_jump(const std::optional<WallJump>& jump, KeeperEvents& events) {
-  if (!jump) return;
-  ++(jump->size > 0 ? events.wall_jumps_forward : events.wall_jumps_backward);
-  events.last_wall_jump = *jump;
+// Returns the step that may now be taken.
+Nanos Keeper::use_permit(const Permit& permit) {
+  const Record& stored = *record();
+  record_is_stale_ = record_is_stale_ && stored.boot == boot_;
+  publication_.durable_until = std::max(publication_.durable_until, stored.mark);
+  if (next_line_ && permit.root_line == next_line_number_) {
+    is_authority_ = is_authority_ && rank_of(next_line_.facts) == rank_of(reference_.facts);
+    reference_ = std::exchange(next_line_, {});
+  }
+  if (permit.start && permit.rank == rank_of(reference_.facts)) {
+    // One turn as `unsynced` lets a reactor that has stamped t2 by the old mapping finish that reply.
+    phase_ = Phase::arming;
+    publication_.mapping = stored.mapping;
+    publication_.facts = reference_.facts;
+    publication_.created = stored.created;
+    is_authority_ = reference_.exact();
+    record_is_stale_ = false;
+  }
+  return permit.step;
 }
 
-void describe_wall(const ClockSample& now, ShardTime time, ClockFacts& facts) {
-  const bool knows_utc = now.ntp.synced && now.ntp.max_error <= kMaxUtcError;
-  facts.utc_offset = now.wall.ns - time.ns;
-  facts.stratum = knows_utc ? kHostStratum : kLocalStratum;
-  facts.leap = knows_utc ? now.ntp.leap : Leap::none;
-  facts.utc_error = knows_utc ? static_cast<uint16_t>((now.ntp.max_error << 16) / kSecond) : 0;
+bool Keeper::withdraw_if_far_off(HostTime now) {
+  const sync::Estimate estimate = reference_.at(now);
+  const ShardTime time = publication_.mapping.at(now);
+  if (is_authority_ || (time - estimate.latest <= kMaxLead && !beyond_step(estimate.earliest - time))) return false;
+  phase_ = Phase::withdrawing;
+  hold_ = time > estimate.latest ? Hold::ahead : Hold::behind;
+  record_is_stale_ = true;
+  return true;
+}
+
+void Keeper::serve(const ClockSample& now, Nanos permitted_step) {
+  Mapping& mapping = publication_.mapping;
+  const ShardTime before = mapping.at(now.host);
+  // A step ends at the earliest that the time can be, because an overshoot could not be stepped back.
+  mapping = mapping.stepped(std::min(permitted_step, reference_.at(now.host).earliest - before));
+  steer(now.host);
+  const Nanos jump = mapping.at(now.host) - before;
+  if (jump > kStepThreshold && has_served_) {
+    ++events_.steps;
+    events_.stepped += jump;
+  }
+
+  if (leading()) describe_utc(now, reference_.at(now.host).time, reference_.facts);
+  if (!options_.alone && rank_of(publication_.facts) != rank_of(reference_.facts)) ++events_.root_changes;
+  publication_.facts = reference_.facts;
+  highest_term_ = std::max(highest_term_, reference_.facts.term);
+  if (is_authority_) {
+    bound_as_root(options_.max_drift, now.host, publication_);
+  } else {
+    bound_by(reference_, now.host, publication_);
+  }
+  // A reply that is being made may have its t2 from before the step. Less than this is rounding.
+  if (jump > kMicrosecond) publication_.facts.error += jump;
+  has_served_ = true;
+  if (records_.ready(now.host)) plan_record(now.host);
+}
+
+void Keeper::steer(HostTime now) {
+  Mapping& mapping = publication_.mapping;
+  // A new root first steers onto its line, as it did onto its predecessor's.
+  is_authority_ = is_authority_ || lies_on(reference_, mapping, now);
+  if (!stopping_) {
+    const Nanos commitment = options_.alone ? kLongCommitment : 2 * Mapping::kCommitment;
+    mapping =
+        is_authority_ ? tuned_to(root_rate(), commitment, mapping, now) : steered_towards(reference_, mapping, now);
+  } else if (!committed_) {
+    const Rate rate = is_authority_ ? mapping.lines[Mapping::kPending].rate : reference_.estimate.rate;
+    const std::optional<Mapping> last = committed_at(rate, mapping, now);
+    committed_ = last.has_value();
+    mapping = last.value_or(mapping);
+  }
+  if (is_authority_) reference_ = Reference::along(root_line(mapping, now), reference_.facts);
+}
+
+Rate Keeper::wanted_rate() const {
+  const Mapping& mapping = publication_.mapping;
+  const Rate present = mapping.lines[Mapping::kPending].rate;
+  return leading() ? std::max(frequency_.frequency().value_or(present), mapping.floor_rate()) : present;
+}
+
+// A lone root that loses its run directory goes on from its record, so it runs no faster than that says.
+Rate Keeper::root_rate() const {
+  if (!options_.alone) return wanted_rate();
+  const Rate present = publication_.mapping.lines[Mapping::kPending].rate;
+  const auto rate_in = [&](const std::optional<Record>& stored) {
+    return stored ? std::max(stored->mapping.lines[Mapping::kPending].rate, present) : present;
+  };
+  return std::min({wanted_rate(), rate_in(records_.durable()), rate_in(records_.newest())});
+}
+
+void Keeper::describe_utc(const ClockSample& now, ShardTime time, ClockFacts& facts) const {
+  const HostNtp ntp = utc_.overruled ? HostNtp{} : now.ntp;
+  const Nanos advance = time >= utc_.advance_to ? utc_.advance : 0;
+  facts.utc_offset = within_range(within_range(now.wall) + utc_.correction + advance).ns - time.ns;
+  facts.stratum = ntp.synced ? kHostStratum : kLocalStratum;
+  facts.leap = ntp.synced ? ntp.leap : Leap::none;
+  facts.utc_error = utc_error_of(ntp);
+}
+
+void Keeper::follow(const Reference& reference, Nanos announced) {
+  reference_ = reference;
+  next_line_ = {};
+  is_authority_ = false;
+  step_limit_ = std::min(options_.max_step, kTimeRange) + announced;
+}
+
+// The rate is the host's own. One that was measured from the last root would pass its error from term to term.
+void Keeper::lead(ShardTime time, const ClockFacts& facts, const ClockSample& now) {
+  next_line_ = Reference::along({now.host, time, frequency_.starting_rate()}, facts);
+  next_line_.facts.state = State::synced;
+  describe_utc(now, time, next_line_.facts);
+  ++next_line_number_;
+  highest_term_ = std::max(highest_term_, facts.term);
+}
+
+void Keeper::step_forward(Nanos size) {
+  next_line_ = reference_;
+  next_line_.shift(size);
+  next_line_.facts.utc_offset -= size;
+  ++next_line_number_;
+}
+
+void Keeper::resign() {
+  next_line_ = {};
+  lose_touch();
+}
+
+ShardTime Keeper::high_water(HostTime now) const {
+  return phase_ == Phase::held ? fence_ + 1 : publication_.mapping.at(now);
+}
+
+std::optional<ShardTime> Keeper::continuation(HostTime now) const {
+  if (!reference_ && !has_served_) return std::nullopt;
+  return std::max(reference_ ? reference_.at(now).time : publication_.mapping.at(now), high_water(now));
+}
+
+Nanos Keeper::offset(HostTime now) const {
+  if (!reference_ || publication_.facts.timeline == 0) return 0;
+  return reference_.at(now).time - (hold() == Hold::ahead ? high_water(now) : publication_.mapping.at(now));
 }
 
 }  // namespace shardclock

@@ -1,4 +1,4 @@
-// The mapping from host time to shard time, and the only two ways to change it.
+// The mapping from host time to shard time, and the only three ways to change it.
 //
 // Time never runs backwards because each mapping is at least its predecessor at every host time from the moment that
 // it is made, so it does not matter how late it reaches readers, or whether it does. A mapping is three lines:
@@ -24,6 +24,15 @@ inline constexpr Rate kFastestRate = Rate::from_ppm(500), kSlowestRate = Rate::f
 // Times within this of zero, 73 years, can be added and subtracted without overflow.
 inline constexpr Nanos kTimeRange = Nanos{1} << 61;
 constexpr bool in_time_range(int64_t ns) { return ns > -kTimeRange && ns < kTimeRange; }
+// Longer ago than any limit on an age.
+inline constexpr HostTime kNever{-kTimeRange};
+
+// Whether a time that comes from outside leaves years to run before the end of the range.
+constexpr bool has_headroom(Nanos time) { return time > -60 * 365 * kDay && time < 60 * 365 * kDay; }
+
+// A wall clock can be set to any year up to 2262. Past this one, 2106, sums with it could overflow.
+inline constexpr WallTime kLatestWall{(int64_t{1} << 32) * kSecond};
+constexpr WallTime within_range(WallTime wall) { return std::clamp(wall, WallTime(0), kLatestWall); }
 
 struct Line {
   HostTime host;
@@ -52,8 +61,8 @@ struct Mapping {
   Line lines[3];
   enum { kCurrent, kPending, kFloor };
 
-  // The first mapping of a boot. A lone root gives its one rate as the floor; a keeper that steers gives kSlowestRate.
-  static constexpr Mapping starting(const Line& line, Rate floor) {
+  // The first mapping of a boot. The floor is low, so that there is room to steer: it can never fall.
+  static constexpr Mapping starting(const Line& line, Rate floor = kSlowestRate) {
     const HostTime horizon = line.host + kCommitment;
     return {line.host, horizon, {line, line, line.bent(horizon, std::min(floor, line.rate))}};
   }
@@ -64,14 +73,27 @@ struct Mapping {
   constexpr ShardTime at(HostTime now) const { return line_at(now).at(now); }
   constexpr Rate floor_rate() const { return lines[kFloor].rate; }
 
-  // The successor, which runs at `rate` from this horizon to the next. The floor may rise to `floor`, and never falls.
-  // Until `pending` has begun there is no successor, and this mapping stands.
-  constexpr Mapping extended(HostTime now, Rate rate, Rate floor = kSlowestRate) const {
+  // The successor, which runs at `rate` from this horizon to the next. Until `pending` has begun there is no
+  // successor, and this mapping stands.
+  constexpr Mapping extended(HostTime now, Rate rate) const {
     if (now < pending_from) return *this;
     const Line next = lines[kFloor].bent(horizon, std::clamp(rate, floor_rate(), kFastestRate));
     const HostTime next_horizon = std::max(now, horizon) + kCommitment;
-    const Line next_floor = next.bent(next_horizon, std::clamp(floor, floor_rate(), next.rate));
-    return {horizon, next_horizon, {lines[kPending], next, next_floor}};
+    return {horizon, next_horizon, {lines[kPending], next, next.bent(next_horizon, floor_rate())}};
+  }
+
+  // The same, with `pending` kept up to a later horizon. If the old one has passed, this makes up what the floor lost.
+  // The new floor starts exactly on `pending`, so that doing this at every turn gathers no rounding.
+  constexpr Mapping prolonged(HostTime until) const {
+    constexpr Nanos kRounding = 2;
+    Mapping next = *this;
+    Line& pending = next.lines[kPending];
+    const Rate above_floor{pending.rate.scaled - floor_rate().scaled};
+    if (until <= horizon || (above_floor.scaled != 0 && above_floor.gain(until - horizon) < kRounding)) return *this;
+    next.horizon = until;
+    pending.shard += std::max<Nanos>(lines[kFloor].at(horizon) - pending.at(horizon), 0);
+    if (above_floor.scaled != 0) next.lines[kFloor] = {until, pending.at(until), floor_rate()};
+    return next;
   }
 
   // The same, `size` later at every host time. There is no step back.

@@ -18,9 +18,9 @@ struct Decay {
   constexpr void apply(HostTime now, HostTime horizon, ClockFacts& facts) const {
     const Nanos age = std::max<Nanos>(now - heartbeat, 0);
     if (drift.scaled != 0) facts.error += drift.gain(age) + 1;
-    if (now < horizon) [[likely]]
+    if (now < horizon && age <= kHoldoverAfter) [[likely]]
       return;
-    facts.error += lapse.gain_rounded_up(now - horizon);
+    facts.error += lapse.gain_rounded_up(std::max<Nanos>(now - horizon, 0));
     if (age > kHoldoverAfter && facts.state == State::synced) facts.state = State::holdover;
   }
 

@@ -1,44 +1,30 @@
 #include "engine/timeline/record.h"
 
-#include <boost/crc.hpp>
 #include <fmt/format.h>
 
-#include <bit>
-#include <cstring>
-
-#include "engine/wire/bytes.h"
-
 namespace shardclock {
-namespace {
 
-constexpr std::string_view kMagic = "SCLKLINE";
-constexpr uint32_t kVersion = 1;
+// Version 1 of the file. These lists never change.
+void fields(auto& io, Line& line) { io(line.host, line.shard, line.rate); }
 
-// The checksum is in the header and covers the version, so a damaged version is not mistaken for a newer one.
-struct RecordFile {
-  std::array<char, 8> magic;
-  uint32_t checksum;  // CRC-32 of everything after it.
-  uint32_t version;
-  Record record;
-};
-static_assert(sizeof(RecordFile) == 296 && std::has_unique_object_representations_v<RecordFile>);
-
-uint32_t checksum(std::string_view file) {
-  file.remove_prefix(offsetof(RecordFile, version));
-  boost::crc_32_type crc;
-  crc.process_bytes(file.data(), file.size());
-  return crc.checksum();
+void fields(auto& io, Mapping& mapping) {
+  io(mapping.pending_from, mapping.horizon);
+  for (Line& line : mapping.lines) io(line);
 }
 
-std::string_view bytes_of(const RecordFile& file) { return {reinterpret_cast<const char*>(&file), sizeof file}; }
-
-bool plausible(const Record& record) {
-  return record.timeline != 0 && record.tick_rate.valid() && record.mapping.plausible() &&
-         record.reference.plausible() && in_time_range(record.mark.ns) && in_time_range(record.written.ns) &&
-         in_time_range(record.suspended) && in_time_range(record.written_wall.ns / 2);
+void fields(auto& io, Reference& reference) {
+  sync::Estimate& estimate = reference.estimate;
+  io(estimate.local, estimate.time, estimate.earliest, estimate.latest, estimate.rate, estimate.spread);
+  ClockFacts& facts = reference.facts;
+  io(facts.timeline, facts.utc_offset, facts.error, facts.tick_rate, facts.root, facts.term, facts.utc_error);
+  io(facts.state, facts.leap, facts.stratum, facts.hops, facts.advanced, facts.unused);
 }
 
-}  // namespace
+void fields(auto& io, Record& record) {
+  io(record.timeline, record.created, record.tick_rate, record.root, record.term);
+  io(record.mark, record.written, record.written_wall);
+  io(record.boot, record.suspended, record.mapping, record.reference);
+}
 
 Record Record::of(const Publication& publication, const BootId& boot, HostTime now) {
   const ShardTime time = publication.mapping.at(now);
@@ -49,60 +35,54 @@ Record Record::of(const Publication& publication, const BootId& boot, HostTime n
           .term = publication.facts.term,
           .mark = std::max(time + kLead, publication.durable_until),
           .written = time,
-          .written_wall = WallTime(time.ns + publication.facts.utc_offset),
+          .written_wall = within_range(WallTime(time.ns + publication.facts.utc_offset)),
           .boot = boot,
           .suspended = publication.suspended,
           .mapping = publication.mapping};
 }
 
-std::string encode_record(const Record& record) {
-  RecordFile file{.version = kVersion, .record = record};
-  kMagic.copy(file.magic.data(), file.magic.size());
-  file.checksum = checksum(bytes_of(file));
-  return std::string(bytes_of(file));
+bool Record::plausible() const {
+  return timeline != 0 && tick_rate.valid() && mapping.plausible() && reference.plausible() && in_time_range(mark.ns) &&
+         in_time_range(written.ns) && in_time_range(suspended) && in_time_range(written_wall.ns / 2);
 }
 
+std::string encode_record(const Record& record) { return encode_file(kRecordFormat, record); }
+
 Record decode_record(std::string_view bytes) {
-  if (!kMagic.starts_with(bytes.substr(0, kMagic.size()))) throw std::invalid_argument("is not a timeline record");
-  RecordFile file{};
-  bytes.copy(reinterpret_cast<char*>(&file), sizeof file);
-  const bool whole = bytes.size() >= offsetof(RecordFile, record) && file.checksum == checksum(bytes);
-  if (whole && file.version > kVersion) {
-    throw std::invalid_argument(
-        fmt::format("is from a newer release (format version {}; this one reads {})", file.version, kVersion));
+  const auto record = decode_file<Record>(kRecordFormat, bytes);
+  if (bytes.size() != kRecordFormat.least_size) throw impossible_values();
+  return record;
+}
+
+Record decode_shared_record(std::string_view bytes) {
+  try {
+    return decode_record(bytes);
+  } catch (const NewerFormat& newer) {
+    try {
+      return decode_file<Record>(kRecordFormat, bytes, LaterVersion::read);
+    } catch (const std::invalid_argument&) {
+      throw NewerFormat(newer.what());
+    }
   }
-  if (bytes.size() < sizeof file) {
-    throw std::invalid_argument(fmt::format("is truncated ({} of {} bytes)", bytes.size(), sizeof file));
-  }
-  if (!whole) throw std::invalid_argument("is damaged (its checksum is wrong)");
-  if (bytes.size() != sizeof file || file.version != kVersion || !plausible(file.record)) {
-    throw std::invalid_argument("is damaged (it holds impossible values)");
-  }
-  return file.record;
 }
 
 std::optional<Record> load_record(Disk& disk) {
-  const std::optional<std::string> bytes = disk.read(kRecordName);
-  try {
-    return bytes ? std::optional(decode_record(*bytes)) : std::nullopt;
-  } catch (const std::invalid_argument& fault) {
-    throw std::runtime_error(
-        fmt::format("{} {}; restore it from a backup or run the release that wrote it, or give the timeline up with "
-                    "`shardclock new-timeline`",
-                    disk.path_of(kRecordName), fault.what()));
-  }
+  return load_file(disk, kRecordFormat, decode_record, "give the timeline up with `shardclock new-timeline`");
 }
 
 void save_record(Disk& disk, const Record& record) { disk.replace(kRecordName, encode_record(record)); }
 
-std::optional<std::string> retire_record(Disk& disk) {
+std::optional<std::string> retire_record(Disk& disk, std::initializer_list<const char*> companions) {
   if (!disk.read(kRecordName)) return std::nullopt;
   for (int number = 1;; ++number) {
-    const std::string name = fmt::format("{}.retired-{}", kRecordName, number);
-    if (disk.read(name)) continue;
-    disk.rename(kRecordName, name);
+    const auto retired = [&](const char* name) { return fmt::format("{}.retired-{}", name, number); };
+    if (disk.read(retired(kRecordName))) continue;
+    for (const char* name : companions) {
+      if (const std::optional<std::string> bytes = disk.read(name)) disk.write(retired(name), *bytes);
+    }
+    disk.rename(kRecordName, retired(kRecordName));
     disk.sync_names();
-    return disk.path_of(name);
+    return disk.path_of(retired(kRecordName));
   }
 }
 

@@ -1,14 +1,14 @@
 // The stored record: what lets a timeline outlive its daemon, its run directory and its boot.
 #pragma once
 
-#include "engine/os/disk.h"
 #include "engine/time/clock.h"
 #include "engine/timeline/publication.h"
 #include "engine/timeline/reference.h"
+#include "engine/timeline/stored_file.h"
 
 namespace shardclock {
 
-// Stored as it stands in memory, between a header and a checksum. docs/timeline.md describes the file.
+// docs/timeline.md describes the file. etcd holds the same bytes.
 struct Record {
   // A record is written this often, with a mark this far ahead, so that a slow disk has time to spare.
   static constexpr Nanos kPeriod = 2 * kSecond, kLead = 5 * kSecond;
@@ -30,19 +30,30 @@ struct Record {
 
   // The record that makes a publication durable for the next kLead.
   static Record of(const Publication& publication, const BootId& boot, HostTime now);
+
+  // Whether it was written under --follow or --etcd.
+  bool is_members() const { return reference || boot == BootId{}; }
+  // `shardclock init` makes such a record, and the first root replaces it.
+  bool never_served() const { return root == 0 && mark == ShardTime(0); }
+  Nanos utc_offset() const { return within_range(written_wall).ns - written.ns; }
+  bool plausible() const;
 };
 
-std::string encode_record(const Record& record);
-// Throws std::invalid_argument, whose message goes on from the record's name: "is truncated ...".
-Record decode_record(std::string_view bytes);
-
 inline constexpr const char* kRecordName = "timeline";
+inline constexpr FileFormat kRecordFormat{kRecordName, "a timeline record", "SCLKLINE", 1, 296};
+
+std::string encode_record(const Record& record);
+// Throws std::invalid_argument, whose message goes on from the record's name.
+Record decode_record(std::string_view bytes);
+// For etcd's record, which a member of a later release may have written. Throws NewerFormat if that cannot be read.
+Record decode_shared_record(std::string_view bytes);
 
 // Nothing, if none is stored. Throws, with the cause and the remedy, if there is one that cannot be used.
 std::optional<Record> load_record(Disk& disk);
 // Once this returns, the record's mark is durable.
 void save_record(Disk& disk, const Record& record);
-// Moves the record, whole or damaged, to a name that is not in use. Returns its path, or nothing if none is stored.
-std::optional<std::string> retire_record(Disk& disk);
+// Moves the record, whole or damaged, to a name that is not in use, and copies the `companions` that exist to names
+// with the same ending. Returns its path, or nothing if none is stored.
+std::optional<std::string> retire_record(Disk& disk, std::initializer_list<const char*> companions = {});
 
 }  // namespace shardclock

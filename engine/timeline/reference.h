@@ -1,4 +1,4 @@
-// What a member steers by: all that it knows of one root's time.
+// What a keeper steers by: all that it knows of one root's time.
 #pragma once
 
 #include <utility>
@@ -9,15 +9,12 @@
 
 namespace shardclock {
 
-// Whether a time that comes from outside leaves years to run before the end of the range.
-constexpr bool has_headroom(Nanos time) { return time > -60 * 365 * kDay && time < 60 * 365 * kDay; }
-
 // Orders the roots of one timeline. Two share a term only if etcd forgot one of them.
 using Rank = std::pair<uint32_t, uint32_t>;
 constexpr Rank rank_of(const auto& facts) { return {facts.term, facts.root}; }
 
-// An elected root's time is one straight line over its own host time, for the whole term. So the root's reference is
-// exact, and everyone else's is a bound that widens by itself. Either stays true for the rest of the boot.
+// A root's time is a line over its own host time, so its reference is exact. Everyone else's is a bound that widens
+// by itself, faster than the root's rate can change.
 struct Reference {
   sync::Estimate estimate;
   ClockFacts facts;  // As this host would publish them, but for the error.

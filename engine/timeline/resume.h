@@ -1,35 +1,28 @@
-// Where time stands when the daemon starts.
+// What a starting daemon finds of its timeline, in the run directory and in the record.
 #pragma once
 
 #include "engine/timeline/record.h"
 
 namespace shardclock {
 
-// Whether the time that a host was off passes in the game.
-enum class Downtime : uint8_t { count, skip };
-
-struct ResumeOptions {
-  std::optional<TickRate> tick_rate;  // Nothing: the stored one, or 60 for a new timeline.
-  Downtime downtime = Downtime::count;
-  Nanos max_downtime = 30 * kDay;
-};
-
 struct Resumption {
-  enum class Origin : uint8_t { created, segment, record, reboot };
+  enum class Origin : uint8_t { nothing, segment, record, reboot };
 
-  Origin origin = Origin::created;
-  Publication publication;  // For the keeper to start from.
-  Nanos downtime = 0;       // After a reboot, by the wall clock.
+  Origin origin = Origin::nothing;
+  // At least every time that the host has handed out. After a reboot it starts at the mark, and knows of no downtime.
+  Publication publication;
+  bool as_member = false;         // The host last served under --follow or --etcd.
+  uint64_t dropped_timeline = 0;  // One that the segment held, and the stored one replaces.
 };
 
-// `live` is what the segment holds, and `fresh_id` names a timeline if one has to be created.
+// `live` is what the segment holds, and `tick_rate` is the operator's choice, if any.
 // Throws std::runtime_error, with the cause and the remedy, rather than lose or bend a timeline.
 Resumption resume(const std::optional<Record>& record, const Publication& live, Clock& clock,
-                  const ResumeOptions& options, uint64_t fresh_id);
+                  const std::optional<TickRate>& tick_rate);
 
-// Where the timeline of `record` stands when no host has kept it running: above its mark, and on by the downtime if
-// that counts. Throws as resume() does.
-ShardTime time_after_downtime(const Record& record, const ClockSample& now, const ResumeOptions& options);
+// The id for a timeline that a lone server creates. Half of it is `random`, and half ties that to the boot, which is
+// how resume() knows a timeline that was made from an empty directory since the host started.
+uint64_t new_timeline_id(uint32_t random, const BootId& boot);
 
 // What replaces `live` when an operator gives its timeline up: no time, and no order with what came before.
 Publication without_timeline(const Publication& live);

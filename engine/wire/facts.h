@@ -20,8 +20,9 @@ struct ClockFacts {
   State state = State::unsynced;
   Leap leap = Leap::none;
   uint8_t stratum = 0;
-  uint8_t hops = 0;  // 0 on the root.
-  uint16_t unused = 0;
+  uint8_t hops = 0;      // 0 on the root.
+  uint8_t advanced = 0;  // 1 on a staging timeline whose UTC has been moved. Replies do not carry it.
+  uint8_t unused = 0;
 };
 
 }  // namespace shardclock

@@ -56,7 +56,8 @@ SHARDCLOCK_INLINE void write_request(uint8_t* out, uint64_t transmit) {
 // Writes kSize bytes. `head` and `origin` are the request's first word and its transmit field, as they arrived.
 SHARDCLOCK_INLINE void write_reply(uint8_t* out, uint64_t head, uint64_t origin, ShardTime t2, ShardTime t3,
                                    const ClockFacts& facts) {
-  const bool has_time = facts.state != State::unsynced;
+  // An advanced staging timeline's UTC is days off, and no NTP client may set its clock by it.
+  const bool has_time = facts.state != State::unsynced && facts.advanced == 0;
   const uint64_t leap = has_time ? static_cast<uint8_t>(facts.leap) : kUnsyncedLeap;
   const uint64_t stratum = has_time ? facts.stratum : 0;
   constexpr uint64_t kModeVersionAndPoll = 0xff'00'3f;

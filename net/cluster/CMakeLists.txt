@@ -1,2 +1,2 @@
-shardclock_module(cluster LINK shardclock_member shardclock_shm shardclock_socket Boost::headers
-                               nlohmann_json::nlohmann_json PkgConfig::libcurl spdlog::spdlog)
+shardclock_module(cluster LINK shardclock_etcd shardclock_member shardclock_run_dir shardclock_socket
+                               nlohmann_json::nlohmann_json spdlog::spdlog)

@@ -19,15 +19,15 @@ PollSocket::PollSocket() : v4_(open_socket(AF_INET)), v6_(open_socket(AF_INET6))
   if (!v4_ && !v6_) throw_errno(errno, "cannot open a socket to poll upstreams");
 }
 
-HostTime PollSocket::send(const Address& to, const Packet& packet) {
+HostTime PollSocket::send(const Address& to, std::span<const uint8_t> bytes) {
   const int socket = (to.is_v6() ? v6_ : v4_).get();
   const HostTime before = host_.now();
-  sendto(socket, packet.data(), packet.size(), 0, &to.any, to.size());
+  sendto(socket, bytes.data(), bytes.size(), 0, &to.any, to.size());
   return before;
 }
 
-void PollSocket::wait(HostTime deadline, const StopSignal& stop) const {
-  pollfd events[] = {{v4_.get(), POLLIN, 0}, {v6_.get(), POLLIN, 0}, {stop.fd(), POLLIN, 0}};
+void PollSocket::wait(HostTime deadline, int inbox) const {
+  pollfd events[] = {{v4_.get(), POLLIN, 0}, {v6_.get(), POLLIN, 0}, {inbox, POLLIN, 0}};
   const timespec timeout = to_timespec(std::max<Nanos>(deadline - host_.now(), 0));
   ppoll(events, std::size(events), &timeout, nullptr);
 }
@@ -47,19 +47,18 @@ void PollSocket::align_stamps() {
 }
 
 std::optional<PollSocket::Arrival> PollSocket::receive_from(const Descriptor& socket) {
-  Arrival arrival{};
-  iovec data{arrival.packet.data(), arrival.packet.size()};
+  iovec data{buffer_.data(), buffer_.size()};
   alignas(cmsghdr) uint8_t control[CMSG_SPACE(3 * sizeof(timespec))];
   msghdr message{.msg_iov = &data, .msg_iovlen = 1, .msg_control = control, .msg_controllen = sizeof control};
-  if (recvmsg(socket.get(), &message, MSG_TRUNC) != native::kSize) return std::nullopt;
+  const ssize_t size = recvmsg(socket.get(), &message, 0);
+  if (size < 0) return std::nullopt;
 
   WallTime stamp;
   if (const cmsghdr* header = CMSG_FIRSTHDR(&message); header != nullptr && header->cmsg_type == SCM_TIMESTAMPING) {
     stamp = WallTime(to_nanos(load<timespec>(CMSG_DATA(header))));
   }
   align_stamps();
-  arrival.at = stamps_.latest(stamp);
-  return arrival;
+  return Arrival{{buffer_.data(), static_cast<size_t>(size)}, stamps_.latest(stamp)};
 }
 
 }  // namespace shardclock::cluster

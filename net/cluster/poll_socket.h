@@ -2,29 +2,30 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
-#include "engine/cluster/upstream.h"
+#include "engine/os/descriptor.h"
 #include "engine/time/stamp_converter.h"
+#include "engine/wire/member_message.h"
 #include "net/socket/address.h"
-#include "net/socket/thread.h"
 
 namespace shardclock::cluster {
 
 class PollSocket {
  public:
   struct Arrival {
-    Packet packet;
-    HostTime at;  // By the kernel's stamp, and never too early.
+    std::string_view bytes;  // Until the next call.
+    HostTime at;             // By the kernel's stamp, and never too early.
   };
 
   // Throws SystemError.
   PollSocket();
 
   // Returns a host time from just before the packet left. One that cannot be sent is lost, like any other.
-  HostTime send(const Address& to, const Packet& packet);
-  // Until a datagram comes, the signal is raised or the deadline passes.
-  void wait(HostTime deadline, const StopSignal& stop) const;
-  // Takes one datagram from a socket. Nothing, if there was none of a reply's size.
+  HostTime send(const Address& to, std::span<const uint8_t> bytes);
+  // Until a datagram comes, here or to the `inbox` descriptor, or the deadline passes.
+  void wait(HostTime deadline, int inbox) const;
+  // Takes one datagram from a socket, if there is any.
   std::optional<Arrival> receive();
 
  private:
@@ -32,6 +33,7 @@ class PollSocket {
   std::optional<Arrival> receive_from(const Descriptor& socket);
 
   HostClock host_;
+  std::array<char, member_message::kMaxSize> buffer_{};
   Descriptor v4_;
   Descriptor v6_;  // Closed on a host without IPv6.
   StampConverter<HostTime> stamps_;

@@ -4,31 +4,41 @@
 // lease, so neither can an etcd that has been emptied or restored.
 #pragma once
 
-#include "engine/cluster/election.h"
-#include "net/cluster/gateway.h"
+#include "engine/cluster/etcd_view.h"
+#include "engine/time/host_clock.h"
+#include "net/cluster/settings.h"
 
 namespace shardclock::cluster {
 
-// Every call blocks, and throws EtcdError when it fails. One thread at a time.
+// Every call blocks, and throws etcd::Error when it fails. One thread at a time.
 class Registry {
  public:
   Registry(const ClusterSettings& settings, Peer self);
 
-  // Renews the lease, or takes a new one, and reads every key at one revision.
+  // Renews the lease, or takes a new one, and reads every key at one revision. A full etcd can still be read.
   View read(bool with_members);
   void list(Listing listing);
   // Says whether the transaction held.
   bool commit(const View& view, const Proposal& proposal);
-  void give_up_on(const StopSignal& stop) { gateway_.give_up_on(stop); }
+  // Takes this daemon's listing, and its seat if it has it, out of etcd.
+  void leave();
+  void give_up_on(const StopSignal& stop) { client_.give_up_on(stop); }
+
+  // For `shardclock init`. If the prefix has a record already, it changes nothing and returns that.
+  std::optional<View> create_timeline(const Record& record, const ClusterFacts& facts);
 
  private:
   void renew_lease();
+  View read_keys(bool with_members);
   std::string listing_key(Listing listing) const;
 
-  Gateway gateway_;
+  etcd::Client client_;
   Peer self_;
   std::string prefix_;  // With a final slash.
-  int64_t lease_ = 0;
+  HostClock host_;
+  etcd::Lease lease_;
+  bool full_ = false;
+  HostTime space_checked_at_ = kNever;
 };
 
 }  // namespace shardclock::cluster

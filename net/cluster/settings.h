@@ -1,23 +1,24 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "engine/os/directories.h"
-#include "engine/time/time.h"
+#include "engine/timeline/downtime.h"
+#include "engine/timeline/keeper_options.h"
+#include "net/etcd/client.h"
 
 namespace shardclock {
 
-// With neither `follow` nor `etcd`, the server is a lone root.
+// How a host keeps its timeline.
 struct ClusterSettings {
+  KeeperOptions keeper;  // The daemon fills in the host's id, and whether it is alone.
+  DowntimeOptions downtime;
+  bool staging = false;
+
   std::vector<std::string> follow;  // HOST:PORT
-  std::vector<std::string> etcd;    // URLs
+  etcd::Settings etcd;
   std::string etcd_prefix = "/shardclock";
-  Path etcd_ca_file;
-  Path etcd_cert_file;
-  Path etcd_key_file;
   std::string advertise;  // HOST:PORT at which other members reach this one.
-  Nanos max_step = kHour;
+
+  bool elected() const { return !etcd.urls.empty(); }
+  bool alone() const { return follow.empty() && !elected(); }
 };
 
 }  // namespace shardclock

@@ -111,10 +111,10 @@ void add_upstreams(Exposition& out, std::span<const cluster::UpstreamStatus> ups
   };
   out.gauge("upstream_standing", "What this host makes of an upstream.");
   for (const Upstream& upstream : upstreams) {
-    out.sample(named(upstream) + "," + label("standing", name(upstream.standing)), 1);
+    out.sample(named(upstream) + "," + label("standing", name(upstream.state)), 1);
   }
   out.gauge("upstream_refused", "1 if an upstream answers, but its time is not to be used.");
-  for (const Upstream& upstream : upstreams) out.sample(named(upstream), refused(upstream.standing));
+  for (const Upstream& upstream : upstreams) out.sample(named(upstream), refused(upstream.state));
   measured("upstream_offset_seconds", "An upstream's time less this host's.", &Upstream::offset);
   measured("upstream_error_bound_seconds", "How far an upstream may be from its root.", &Upstream::error);
   measured("upstream_rtt_seconds", "The round trip to an upstream.", &Upstream::rtt);

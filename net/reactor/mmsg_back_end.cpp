@@ -43,7 +43,7 @@ class MmsgBackEnd final : public BackEnd {
     Address from;
     iovec data;
     alignas(cmsghdr) uint8_t control[kControlSize];
-    uint8_t bytes[kMaxPacketSize];
+    uint8_t bytes[kMaxDatagram];
   };
 
   void prepare(size_t i) {

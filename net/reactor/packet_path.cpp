@@ -46,8 +46,9 @@ Arrival read_arrival(std::span<uint8_t> control, msghdr& reply) {
 
 }  // namespace
 
-PacketPath::PacketPath(const ClockReader& clock, const Seqlock<Policy>& policy, CounterRow& counters, Sender& sender)
-    : timeline_(clock), policy_(policy), counters_(counters), sender_(sender) {
+PacketPath::PacketPath(const ClockReader& clock, const Seqlock<Policy>& policy, CounterRow& counters, Sender& sender,
+                       const MemberInbox* inbox)
+    : timeline_(clock), policy_(policy), counters_(counters), sender_(sender), inbox_(inbox) {
   for (size_t i = 0; i < Sender::kMaxBatch; ++i) {
     Reply& reply = replies_[i];
     reply.data.iov_base = reply.bytes;
@@ -78,11 +79,29 @@ void PacketPath::handle(const Listener& listener, const Datagram& datagram) {
   source.to_group = arrival.to_group;
   reply.decision =
       decide(datagram.bytes, datagram.size, source, stamps_.convert(arrival.stamp), policy_.get(), limiter_, &replays_);
-  if (reply.decision.verdict != Verdict::answered) return counters_.count(reply.decision.verdict);
+  if (reply.decision.verdict != Verdict::answered) [[unlikely]] {
+    const bool for_keeper = inbox_ != nullptr && reply.decision.verdict == Verdict::not_a_request &&
+                            member_message::has_kind(datagram.bytes, datagram.size, member_message::kRequest);
+    return counters_.count(for_keeper ? pass_to_keeper(datagram, source, message, reply.decision.t2)
+                                      : reply.decision.verdict);
+  }
 
   reply.to = datagram.from;
   message.msg_namelen = reply.to.size();
   if (++waiting_ >= send_batch_) flush();
+}
+
+// The same checks as for a member's request, so that nobody else can fill the keeper's inbox.
+Verdict PacketPath::pass_to_keeper(const Datagram& datagram, Source source, const msghdr& reply, ShardTime now) {
+  const Policy& policy = policy_.get();
+  if (source.to_group) return Verdict::not_unicast;
+  const Verdict verdict = member_message::authenticate(datagram.bytes, datagram.size, policy.keys);
+  if (verdict != Verdict::answered) return verdict;
+  const bool exempt = policy.limit.interval == 0 || member_message::is_new(datagram.bytes, replays_);
+  if (!exempt && !limiter_.admit(source.network, now, policy.limit, policy.limiter_seed)) return Verdict::rate_limited;
+  return inbox_->post(listener_->socket.get(), datagram.from, reply, {datagram.bytes, datagram.size})
+             ? Verdict::answered
+             : Verdict::send_failed;
 }
 
 void PacketPath::flush() {

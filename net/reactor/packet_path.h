@@ -9,16 +9,20 @@
 #include "engine/timeline/local_timeline.h"
 #include "engine/wire/responder.h"
 #include "net/reactor/listener.h"
+#include "net/socket/member_inbox.h"
 
 namespace shardclock {
 
 // Room for the control messages that a listener asks for: three stamps, and the address that was asked.
 inline constexpr size_t kControlSize = CMSG_SPACE(3 * sizeof(timespec)) + CMSG_SPACE(sizeof(in6_pktinfo));
 
+// Only a message between members is longer than a request, so the rest of a buffer is seldom touched.
+inline constexpr size_t kMaxDatagram = member_message::kMaxSize;
+
 struct Datagram {
   const Address& from;
   std::span<uint8_t> control;
-  const uint8_t* bytes;  // The first kMaxPacketSize of them.
+  const uint8_t* bytes;  // The first kMaxDatagram of them.
   size_t size;
 };
 
@@ -33,7 +37,8 @@ class Sender {
 
 class PacketPath {
  public:
-  PacketPath(const ClockReader& clock, const Seqlock<Policy>& policy, CounterRow& counters, Sender& sender);
+  PacketPath(const ClockReader& clock, const Seqlock<Policy>& policy, CounterRow& counters, Sender& sender,
+             const MemberInbox* inbox = nullptr);
 
   // Call after receiving a batch of about `datagrams`, before handling it.
   void begin_batch(size_t datagrams);
@@ -51,6 +56,8 @@ class PacketPath {
     alignas(8) uint8_t bytes[kMaxPacketSize];
   };
 
+  Verdict pass_to_keeper(const Datagram& datagram, Source source, const msghdr& reply, ShardTime now);
+
   alignas(64) Limiter limiter_;
   alignas(64) ReplayFilter replays_;
   LocalTimeline<ClockReader> timeline_;
@@ -58,6 +65,7 @@ class PacketPath {
   SeqlockCache<Policy> policy_;
   CounterRow& counters_;
   Sender& sender_;
+  const MemberInbox* inbox_;
   const Listener* listener_ = nullptr;  // The one that the waiting replies leave by.
   size_t waiting_ = 0;
   size_t send_batch_ = 1;

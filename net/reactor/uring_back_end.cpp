@@ -65,7 +65,7 @@ class UringBackEnd final : public BackEnd {
     io_uring_recvmsg_out header;
     Address from;
     alignas(cmsghdr) uint8_t control[kControlSize];
-    uint8_t bytes[kMaxPacketSize];
+    uint8_t bytes[kMaxDatagram];
   };
 
   unsigned serve_completions(PacketPath& path) {
@@ -109,7 +109,7 @@ class UringBackEnd final : public BackEnd {
   void offer(unsigned id) {
     io_uring_buf& entry = offered_[tail_++ % kBuffers];
     entry.addr = reinterpret_cast<uintptr_t>(&buffers_[id]);
-    entry.len = offsetof(Buffer, bytes) + kMaxPacketSize;
+    entry.len = offsetof(Buffer, bytes) + kMaxDatagram;
     entry.bid = id;
   }
   void publish_offers() { std::atomic_ref(offered_[0].resv).store(tail_, std::memory_order_release); }

@@ -4,6 +4,7 @@
 #include <spdlog/spdlog.h>
 
 #include "engine/os/random.h"
+#include "net/cluster/timekeeper.h"
 
 namespace shardclock {
 namespace {
@@ -34,9 +35,11 @@ Server::Server(const Settings& settings)
       run_dir_(settings.run_dir.empty() ? default_run_dir() : settings.run_dir),
       counters_(run_dir_.add_disposable<CountersSegment>()),
       limiter_seed_(random_word()),
-      context_{ClockReader(run_dir_.clock().clock), policy_, counters_, [this](const Publication& next) {
+      context_{ClockReader(run_dir_.clock().clock), policy_, counters_,
+               [this](const Publication& next) {
                  if (xdp_) xdp_->before_publishing(next);
-               }} {
+               },
+               &inbox_} {
   set_policy(settings.policy);
   const std::vector<int> cores = choose_cores(settings.cores);
   std::vector<std::vector<Listener>> listeners = open_listeners(choose_addresses(settings.listen), cores.size());
@@ -45,7 +48,11 @@ Server::Server(const Settings& settings)
   const Publication live = checked_publication(run_dir_.clock(), run_dir_.path() / ClockSegment::kName);
   counters_.restart(context_.clock.host().now(), getpid());
   if (!settings.xdp_interface.empty()) xdp_.emplace(settings.xdp_interface, addresses_, context_);
-  timekeeper_.emplace(settings, state_dir_, run_dir_.clock(), live, context_, addresses_);
+  timekeeper_ =
+      std::make_unique<cluster::Timekeeper>(settings.cluster, state_dir_, run_dir_, live, context_, addresses_.front());
+  commands_.emplace(run_dir_, [this](const std::string& request, const StopSignal& stop) {
+    return timekeeper_->command(request, stop);
+  });
   start_reactors(cores, settings.io, std::move(listeners));
   if (settings.websocket.listen) websocket_.emplace(settings.websocket, context_);
   admin_.emplace(settings.admin, context_, websocket_ ? &*websocket_ : nullptr);
@@ -56,7 +63,11 @@ Server::Server(const Settings& settings)
                name(reactors_.back().transport()), fmt::join(cores, ","), run_dir_.path().string());
 }
 
-Server::~Server() = default;
+// The seat is handed over while the reactors still answer.
+Server::~Server() {
+  commands_.reset();
+  timekeeper_->stop();
+}
 
 void Server::start_reactors(const std::vector<int>& cores, IoChoice io, std::vector<std::vector<Listener>> listeners) {
   for (size_t i = 0; i < cores.size(); ++i) {

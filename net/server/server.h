@@ -6,10 +6,14 @@
 #include "net/command/server.h"
 #include "net/http/admin.h"
 #include "net/run_dir/run_directory.h"
-#include "net/server/timekeeper.h"
+#include "net/server/settings.h"
 #include "net/xdp/xdp_path.h"
 
 namespace shardclock {
+
+namespace cluster {
+class Timekeeper;
+}
 
 // The cores that the reactors would have, given those in the settings. Throws if one cannot be used.
 std::vector<int> choose_cores(std::vector<int> cores);
@@ -32,10 +36,11 @@ class Server {
   CountersSegment& counters_;
   const uint64_t limiter_seed_;
   Seqlock<Policy> policy_;
+  const MemberInbox inbox_;
   const ServingContext context_;
   std::vector<Address> addresses_;  // As bound, so with real ports where the settings had 0.
   std::optional<XdpPath> xdp_;      // Before the keeper, which calls it.
-  std::optional<Timekeeper> timekeeper_;
+  std::unique_ptr<cluster::Timekeeper> timekeeper_;
   std::optional<CommandServer> commands_;  // After the keeper, which it calls.
   std::list<Reactor> reactors_;
   std::optional<Worker> drop_collector_;

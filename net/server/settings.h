@@ -1,8 +1,6 @@
 // Everything that an operator can choose about a server.
 #pragma once
 
-#include "engine/timeline/keeper.h"
-#include "engine/timeline/resume.h"
 #include "net/cluster/settings.h"
 #include "net/http/settings.h"
 #include "net/reactor/reactor.h"
@@ -15,9 +13,7 @@ struct Settings {
   IoChoice io = IoChoice::automatic;
   Path state_dir;  // Empty: the default.
   Path run_dir;    // Empty: the default.
-  ResumeOptions resume;
-  KeeperOptions keeper;
-  Policy policy;  // The server chooses the limiter's seed.
+  Policy policy;   // The server chooses the limiter's seed.
 
   std::string xdp_interface;  // Empty: no XDP.
   AdminSettings admin;

@@ -5,6 +5,7 @@
 #include "engine/shm/clock_segment.h"
 #include "engine/shm/counters.h"
 #include "engine/wire/responder.h"
+#include "net/socket/member_inbox.h"
 
 namespace shardclock {
 
@@ -15,6 +16,7 @@ struct ServingContext {
   CountersSegment& counters;
   // The keeper calls this just before it publishes, for the sake of whoever holds a copy of the clock.
   std::function<void(const Publication&)> before_publishing = [](const Publication&) {};
+  const MemberInbox* inbox = nullptr;
 };
 
 }  // namespace shardclock

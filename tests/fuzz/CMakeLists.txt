@@ -8,5 +8,5 @@ foreach(source IN LISTS sources)
   # Other builds only list them, for clang-tidy.
   add_executable(fuzz_${name} EXCLUDE_FROM_ALL ${source})
   target_include_directories(fuzz_${name} PRIVATE ${PROJECT_SOURCE_DIR})
-  target_link_libraries(fuzz_${name} PRIVATE shardclock_keys shardclock_named_clocks shardclock_replay shardclock_timeline -fsanitize=fuzzer)
+  target_link_libraries(fuzz_${name} PRIVATE shardclock_keys shardclock_named_clocks shardclock_replay shardclock_member -fsanitize=fuzzer)
 endforeach()

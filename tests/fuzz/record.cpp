@@ -1,19 +1,16 @@
 // Stored records of any content. One that is accepted must carry the daemon through a start, its work and a reboot.
 #include "engine/timeline/record.h"
 
-#include "engine/timeline/keeper.h"
-#include "engine/timeline/resume.h"
+#include "tests/engine/timeline/simulated_host.h"
 #include "tests/fuzz/fuzz.h"
 
 namespace shardclock::fuzz {
 namespace {
 
 // Damage before encoding leaves the checksum right; damage after it tests the checksum.
-std::string any_file(FuzzedDataProvider& input, FakeClock& clock) {
+std::string any_file(FuzzedDataProvider& input, test::SimulatedHost& host) {
   if (input.ConsumeIntegral<uint8_t>() == 255) return input.ConsumeRandomLengthString();
-  Keeper keeper(resume(std::nullopt, {}, clock, {}, 7).publication, {});
-  Record record = Record::of(keeper.turn(clock.sample(), {}), clock.boot(), clock.now.host);
-  if (input.ConsumeBool()) record.mapping.lines[Mapping::kFloor].rate = kSlowestRate;
+  Record record = *load_record(host.disk);
   damage(input, &record, sizeof record);
   std::string file = encode_record(record);
   if (input.ConsumeIntegral<uint8_t>() > 224) damage(input, file.data(), file.size());
@@ -23,34 +20,23 @@ std::string any_file(FuzzedDataProvider& input, FakeClock& clock) {
 
 Nanos any_pause(FuzzedDataProvider& input) { return (any_magnitude(input) & INT64_MAX) % (400 * kDay); }
 
-std::optional<Resumption> resume_or_refuse(const Record& record, Clock& clock, const ResumeOptions& options) {
-  try {
-    return resume(record, {}, clock, options, 8);
-  } catch (const std::runtime_error&) {
-    return std::nullopt;
-  }
-}
-
-// Returns the record that the daemon would leave behind.
-Record keep_time(FuzzedDataProvider& input, const Publication& start, FakeClock& clock) {
-  Keeper keeper(start, {});
-  Publication publication = start;
-  for (int turns = input.ConsumeIntegralInRange(1, 4); turns > 0; --turns) {
-    const ShardTime before = publication.mapping.at(clock.now.host);
-    publication = keeper.turn(clock.sample(), start.durable_until);
-    REQUIRE(publication.plausible());  // Or readers would refuse the segment.
-    REQUIRE(publication.mapping.at(clock.now.host) >= before);
-    clock.advance(any_pause(input));
-  }
-  return Record::of(publication, clock.boot(), clock.now.host);
+// The host's state is as open to damage as the record.
+void damage_host_state(FuzzedDataProvider& input, test::SimulatedHost& host, const Record& record) {
+  cluster::HostState state = cluster::load_host_state(host.disk);
+  state.promoted = record.written;
+  state.notice.downtime = {{any_magnitude(input), input.ConsumeBool()}, input.ConsumeBool()};
+  state.notice.announced = any_magnitude(input);
+  if (state.plausible()) host.disk.replace(cluster::kHostStateFormat.name, encode_host_state(state));
 }
 
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   FuzzedDataProvider input(data, size);
-  FakeClock clock;
-  const std::string file = any_file(input, clock);
+  test::SimulatedHost host;
+  FakeClock& clock = host.clock;
+  host.start();
+  const std::string file = any_file(input, host);
   Record record;
   try {
     record = decode_record(file);
@@ -58,21 +44,33 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     return 0;
   }
   REQUIRE(encode_record(record) == file);
+  host.disk.replace(kRecordName, file);
+  if (input.ConsumeBool()) damage_host_state(input, host, record);
 
+  host.lose_run_directory();
   input.ConsumeBool() ? clock.reboot(any_pause(input)) : clock.advance(any_pause(input));
   if (input.ConsumeBool()) clock.jump_wall(-any_pause(input));
-  const ResumeOptions options{.downtime = input.ConsumeBool() ? Downtime::skip : Downtime::count,
-                              .max_downtime = input.ConsumeBool() ? 36'500 * kDay : 30 * kDay};
-  const std::optional<Resumption> resumed = resume_or_refuse(record, clock, options);
-  if (!resumed) return 0;
-  const Publication& start = resumed->publication;
-  REQUIRE(start.facts.timeline == record.timeline && start.facts.tick_rate == record.tick_rate);
-  const ShardTime time = start.mapping.at(clock.now.host);
-  REQUIRE(record.boot == clock.boot() ? time >= record.mapping.at(clock.now.host) : time > record.mark);
+  clock.now.ntp.synced = input.ConsumeBool();
+  try {
+    host.start({.downtime = {input.ConsumeBool() ? Downtime::skip : Downtime::count,
+                             input.ConsumeBool() ? 36'500 * kDay : 30 * kDay}});
+  } catch (const std::runtime_error&) {
+    return 0;
+  }
 
-  const Record next = keep_time(input, start, clock);
-  REQUIRE(next.mark >= record.mark);
-  decode_record(encode_record(next));  // It throws if the daemon has written a record that it would refuse.
+  ShardTime least = record.boot == clock.boot() ? record.mapping.at(clock.now.host) : record.mark + 1;
+  for (int turns = input.ConsumeIntegralInRange(1, 4); turns > 0; --turns) {
+    REQUIRE(host.segment.load()->plausible());  // Or readers would refuse the segment.
+    if (const Reading now = host.reader.read(); now.has_time()) {
+      REQUIRE(now.facts.timeline == record.timeline);
+      REQUIRE(now.time >= least);
+      least = now.time;
+    }
+    clock.advance(any_pause(input));
+    host.settle();
+  }
+  // It throws if the daemon has written a file that it would refuse.
+  REQUIRE(cluster::StoredFiles::load(host.disk).record->mark >= record.mark);
   return 0;
 }
 

@@ -54,7 +54,7 @@ function(shardclock_precompile name)
 endfunction()
 
 # These folders hold no loop over packets or clock reads, so they are optimised less, and compile sooner.
-set(cold_folders engine/game/named engine/keys engine/os engine/text net/cluster net/command net/etcd net/log
+set(cold_folders engine/cluster engine/replication engine/game/named engine/keys engine/os engine/text net/cluster net/command net/etcd net/log
                  net/run_dir net/server net/socket net/xdp tools/shardclock)
 
 # Settings for a module of the server, or for the command.

@@ -5,6 +5,7 @@
 #include "engine/text/times.h"
 #include "engine/text/units.h"
 #include "tools/shardclock/clock_readings.h"
+#include "tools/shardclock/daemon_command.h"
 #include "tools/shardclock/run_dir_option.h"
 
 namespace shardclock {
@@ -74,8 +75,10 @@ class ClockCommand final : public Command {
     return request;
   }
 
-  static int send(const ClockRequest& /*request*/) {
-    throw std::runtime_error("the daemon does not take changes of clocks, so nothing was changed");
+  int send(const ClockRequest& request) const {
+    if (json_) throw std::invalid_argument("--json is for `clock list`");
+    run_in_daemon(run_dir_, {.kind = cluster::Command::Kind::change_clock, .clock_request = request.encode()});
+    return 0;
   }
 
   void list() const {

@@ -14,6 +14,7 @@
 #include "engine/shm/clock_segment.h"
 #include "engine/text/units.h"
 #include "engine/time/system_clock.h"
+#include "engine/timeline/record.h"
 #include "net/server/server.h"
 #include "net/xdp/program.h"
 

@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
 #include "engine/keys/key_history.h"
+#include "engine/replication/host_state.h"
+#include "engine/replication/shared_state.h"
 #include "engine/shm/clock_segment.h"
 #include "engine/timeline/resume.h"
 #include "tools/shardclock/command.h"
@@ -28,7 +30,8 @@ class RetireRecord : public Command {
     const std::shared_ptr<ClockSegment> segment = own_segment<ClockSegment>(run_dir);
     DirectoryDisk disk(state_dir);
     before_retiring(disk);
-    if (const std::optional<std::string> kept = retire_record(disk)) fmt::print("The old record is now {}.\n", *kept);
+    const auto kept = retire_record(disk, {cluster::kHostStateFormat.name, cluster::kSharedStateFormat.name});
+    if (kept) fmt::print("The old record is now {}.\n", *kept);
     segment->clock.store(without_timeline(segment->clock.load().value_or(Publication{})));
     fmt::print("{}\n", next_step_);
     return 0;

@@ -58,7 +58,7 @@ void add_etcd_urls(Into settings, Text text) {
       // Not quoted: it may hold a password.
       throw std::invalid_argument("each URL must start with http:// or https://, as in http://127.0.0.1:2379");
     }
-    settings.cluster.etcd.push_back(url);
+    settings.cluster.etcd.urls.push_back(url);
     from = text.find_first_not_of(", ", end);
   }
 }
@@ -89,31 +89,33 @@ constexpr ServeOption kOptions[] = {
      [](Into s, Text t) { s.policy.require_token = t == "true"; }, kReloadable},
 
     {"tick-rate", number, "RATIO", "Ticks a second of a new timeline, as in 64 or 30000/1001 (60)",
-     [](Into s, Text t) { s.resume.tick_rate = parse_tick_rate(t); }},
+     [](Into s, Text t) { s.cluster.keeper.tick_rate = parse_tick_rate(t); }},
+    {"staging", toggle, "", "Create a timeline that `shardclock advance` can move",
+     [](Into s, Text t) { s.cluster.staging = t == "true"; }},
     {"downtime", text, "count|skip", "Whether time passes in the game across a reboot (count)",
      [](Into s, Text t) {
-       s.resume.downtime = one_of<Downtime>(t, {"count", "skip"});
+       s.cluster.downtime.policy = one_of<Downtime>(t, {"count", "skip"});
      }},
-    {"max-downtime", text, "DURATION", "Refuse to resume after a longer gap (30d)",
-     [](Into s, Text t) { s.resume.max_downtime = parse_duration(t); }},
+    {"max-downtime", text, "DURATION", "A longer gap stays owed until `shardclock downtime` (30d)",
+     [](Into s, Text t) { s.cluster.downtime.most = parse_duration(t); }},
     {"jump-threshold", text, "DURATION", "Report wall clock jumps above this; zero or less is the default (5s)",
-     [](Into s, Text t) { s.keeper.jump_threshold = parse_duration(t, INT64_MIN); }},
+     [](Into s, Text t) { s.cluster.keeper.jump_threshold = parse_duration(t, INT64_MIN); }},
     {"max-drift", number, "PPM", "How far apart bounds assume that crystals may run (200)",
-     [](Into s, Text t) { s.keeper.max_drift = Rate::from_ppm(parse_integer(t, 1, 500)); }},
+     [](Into s, Text t) { s.cluster.keeper.max_drift = Rate::from_ppm(parse_integer(t, 1, 500)); }},
 
     {"follow", list, "HOST:PORT", "Take the time from this server; may be repeated",
      [](Into s, Text t) { s.cluster.follow.push_back(filled(t)); }},
-    {"max-step", text, "DURATION", "The longest step forward that a follower takes (1h)",
-     [](Into s, Text t) { s.cluster.max_step = parse_duration(t); }},
+    {"max-step", text, "DURATION", "The longest step forward that is taken on one host's word (1h)",
+     [](Into s, Text t) { s.cluster.keeper.max_step = parse_duration(t); }},
     {"etcd", list, "URL", "Elect the root in this etcd; may be repeated, or separated by commas", add_etcd_urls},
     {"etcd-prefix", text, "PREFIX", "Where this cluster's keys stand in etcd (/shardclock)",
      [](Into s, Text t) { s.cluster.etcd_prefix = filled(t); }},
     {"etcd-ca-file", path, "FILE", "The authority that signed etcd's certificate (the system's)",
-     [](Into s, Text t) { s.cluster.etcd_ca_file = filled(t); }},
+     [](Into s, Text t) { s.cluster.etcd.ca_file = filled(t); }},
     {"etcd-cert-file", path, "FILE", "This host's certificate for etcd",
-     [](Into s, Text t) { s.cluster.etcd_cert_file = filled(t); }},
+     [](Into s, Text t) { s.cluster.etcd.cert_file = filled(t); }},
     {"etcd-key-file", path, "FILE", "That certificate's private key",
-     [](Into s, Text t) { s.cluster.etcd_key_file = filled(t); }},
+     [](Into s, Text t) { s.cluster.etcd.key_file = filled(t); }},
     {"advertise", text, "HOST:PORT", "The address at which other members reach this one",
      [](Into s, Text t) { s.cluster.advertise = filled(t); }},
 };
@@ -125,10 +127,13 @@ void check_together(const ServeSettings& settings) {
   const ClusterSettings& cluster = settings.cluster;
   const bool has_keys = !settings.key_file.empty();
   need(has_keys || !settings.policy.require_token, "--require-token needs --key-file; `shardclock keygen` makes one");
-  need(cluster.follow.empty() || cluster.etcd.empty(), "give --follow or --etcd, not both: etcd chooses the upstreams");
-  need(has_keys || (cluster.follow.empty() && cluster.etcd.empty()),
+  need(cluster.follow.empty() || cluster.etcd.urls.empty(),
+       "give --follow or --etcd, not both: etcd chooses the upstreams");
+  need(has_keys || (cluster.follow.empty() && cluster.etcd.urls.empty()),
        "--follow and --etcd need --key-file, with the same keys on every member; `shardclock keygen` makes one");
-  need(cluster.etcd_cert_file.empty() == cluster.etcd_key_file.empty(),
+  need(!cluster.staging || cluster.alone(),
+       "--staging is for the host that creates a timeline; under --etcd, give it to `shardclock init`");
+  need(cluster.etcd.cert_file.empty() == cluster.etcd.key_file.empty(),
        "give both --etcd-cert-file and --etcd-key-file, or neither");
 }
 
@@ -165,10 +170,11 @@ std::vector<std::string> needing_restart(const Choices& running, const Choices& 
   return names;
 }
 
-void ServeFlags::declare(Arguments& arguments) {
+void ServeFlags::declare(Arguments& arguments, std::initializer_list<std::string_view> only) {
   arguments.option("--config", "FILE", "A TOML file of these options; flags override it",
                    [this](Text value) { config_ = filled(value); });
   for (const ServeOption& option : kOptions) {
+    if (only.size() > 0 && std::ranges::count(only, option.name) == 0) continue;
     const std::string flag = std::string("--") + option.name;
     const ValueSetter keep = [this, &option](Text value) {
       ServeSettings trial;

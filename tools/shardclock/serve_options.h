@@ -48,7 +48,8 @@ std::vector<std::string> needing_restart(const Choices& running, const Choices& 
 // The flags of `serve`, --config among them.
 class ServeFlags {
  public:
-  void declare(Arguments& arguments);
+  // All of them, or those that are named.
+  void declare(Arguments& arguments, std::initializer_list<std::string_view> only = {});
   // The file as it is now, with the flags on top. A flag replaces all of the file's values for its option.
   Choices choices() const;
 

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/shm/clock_segment.h"
+#include "engine/shm/status_text.h"
 #include "engine/text/units.h"
 #include "tools/shardclock/run_dir_option.h"
 
@@ -31,8 +32,8 @@ std::string format_id(uint32_t id) { return fmt::format("{:08x}", id); }
 Json to_json(const cluster::UpstreamStatus& upstream) {
   const auto measure = [&](Nanos length) { return upstream.measured ? Json(length) : Json(); };
   return {{"address", upstream.address.view()},
-          {"standing", name(upstream.standing)},
-          {"reason", wording(upstream.standing).meaning},
+          {"standing", name(upstream.state)},
+          {"reason", wording(upstream.state).meaning},
           {"offset_ns", measure(upstream.offset)},
           {"error_ns", measure(upstream.error)},
           {"rtt_ns", measure(upstream.rtt)},
@@ -60,6 +61,11 @@ Json to_json(const cluster::Status& status, const Reading& now) {
           {"steps", status.steps},
           {"stepped_ns", status.stepped},
           {"root_changes", status.root_changes},
+          {"owed_ns", status.owed},
+          {"counted_ns", status.counted},
+          {"utc_confirmed", status.utc_confirmed},
+          {"members", status.members},
+          {"staging", status.staging},
           {"etcd", name(status.etcd)},
           {"etcd_detail", status.etcd_detail.view()},
           {"upstreams", upstreams}};
@@ -100,22 +106,23 @@ void print_upstreams(std::span<const cluster::UpstreamStatus> upstreams) {
   fmt::print(fmt::runtime(kRow), "\nupstream                ", "term", "hops", "offset", "bound", "rtt", "standing");
   for (const cluster::UpstreamStatus& upstream : upstreams) {
     const auto measure = [&](Nanos length) { return upstream.measured ? format_duration(length) : "-"; };
-    const auto [standing, meaning] = wording(upstream.standing);
+    const auto [state, meaning] = wording(upstream.state);
     const bool in_order =
-        upstream.standing == cluster::Standing::followed || upstream.standing == cluster::Standing::agreed;
+        upstream.state == cluster::UpstreamState::followed || upstream.state == cluster::UpstreamState::agreed;
     fmt::print(fmt::runtime(kRow), upstream.address.view(), upstream.term, upstream.hops, measure(upstream.offset),
                measure(upstream.error), measure(upstream.rtt),
-               in_order ? standing : fmt::format("{}: {}", standing, meaning));
+               in_order ? state : fmt::format("{}: {}", state, meaning));
   }
 }
 
 void print_cluster(const cluster::Status& status, const Reading& now) {
-  if (status.role == cluster::Role::lone) return;
+  if (status.owed > 0) fmt::print("\n{}.\n", cluster::describe_debt(status.owed));
+  if (status.role == cluster::Role::lone && now.has_time()) return;
   fmt::print("\nhost {} is {}\n", format_id(status.host), wording(status.role).meaning);
   if (now.has_time()) {
     fmt::print("root {}, term {}, stratum {}, within {}\n", format_id(now.facts.root), now.facts.term,
                now.facts.stratum, format_duration(now.facts.error));
-  } else if (status.hold == cluster::Hold::ahead || status.hold == cluster::Hold::behind) {
+  } else if (status.hold == Hold::ahead || status.hold == Hold::behind) {
     fmt::print("unsynced, {} {}: {}\n", format_duration(std::abs(status.offset)), name(status.hold),
                wording(status.hold).meaning);
   } else {

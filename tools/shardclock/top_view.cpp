@@ -79,7 +79,7 @@ TopView::Lines TopView::problems(size_t width) const {
     report(Tone::bad, fmt::format("The daemon has been stopped or stuck for {}.", format_duration(silence)));
     return lines;  // The rest is what it last said.
   }
-  if (cluster.hold != cluster::Hold::none) {
+  if (cluster.hold != Hold::none) {
     report(Tone::bad, fmt::format("Unsynced: {}.", wording(cluster.hold).meaning));
   }
   if (now.has_time() && now.time > now.durable_until) {
@@ -157,8 +157,8 @@ TopView::Lines TopView::upstreams() const {
   for (const cluster::UpstreamStatus& upstream : sample_->stats.cluster.upstreams()) {
     const auto measured = [&](Nanos length) { return upstream.measured ? format_duration(length) : "-"; };
     lines.push_back({fmt::format(kUpstreamRow, upstream.address.view(), measured(upstream.offset),
-                                 measured(upstream.error), measured(upstream.rtt), name(upstream.standing)),
-                     refused(upstream.standing) ? Tone::warning : Tone::plain});
+                                 measured(upstream.error), measured(upstream.rtt), name(upstream.state)),
+                     refused(upstream.state) ? Tone::warning : Tone::plain});
   }
   if (lines.empty()) return lines;
   std::stable_partition(lines.begin(), lines.end(), [](const TopLine& line) { return line.tone == Tone::warning; });

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "engine/shm/stats.h"
+#include "engine/timeline/publication.h"
 
 namespace shardclock {
 

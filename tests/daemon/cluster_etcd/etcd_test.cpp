@@ -22,7 +22,7 @@ std::invoke_result_t<Request> patiently(const Request& request) {
   for (int tries = 1;; ++tries) {
     try {
       return request();
-    } catch (const cluster::EtcdError&) {
+    } catch (const etcd::Error&) {
       if (tries == 10) throw;
     }
   }
@@ -48,11 +48,14 @@ class Etcd {
   void erase() { std::filesystem::remove_all(home_ / "data"); }
 
   const std::string& url() const { return url_; }
-  std::string post(const std::string& path, const std::string& body) const {
-    return patiently([&] { return cluster::Gateway({.etcd = {url_}}).post(path, body); });
+  void write(const std::string& key, const std::optional<std::string>& value) const {
+    patiently([&] { return etcd::Client({{url_}}).write({}, {{key, value}}); });
+  }
+  std::string read(const std::string& key) const {
+    return patiently([&] { return etcd::Client({{url_}}).read({{key}}).at(0).at(0).value; });
   }
   cluster::View view() const {
-    return patiently([&] { return cluster::Registry({.etcd = {url_}}, {1, "test"}).read(true); });
+    return patiently([&] { return cluster::Registry({.etcd = {{url_}}}, {1, "test"}).read(true); });
   }
 
  private:
@@ -62,8 +65,7 @@ class Etcd {
   std::optional<Process> process_;
 };
 
-// "/shardclock/timeline" in base64.
-const std::string kRecordKey = R"("key":"L3NoYXJkY2xvY2svdGltZWxpbmU=")";
+const std::string kRecordKey = "/shardclock/timeline";
 
 bool etcd_becomes(const Daemon& daemon, EtcdState state) {
   return eventually([&] { return daemon.stats().cluster.etcd == state; });
@@ -72,6 +74,7 @@ bool etcd_becomes(const Daemon& daemon, EtcdState state) {
 class Cluster : public testing::Test {
  protected:
   Cluster() {
+    EXPECT_EQ(shardclock(Words{"init"} + options).status, 0);
     for (int i = 0; i < 3; ++i) members.emplace_back(options);
   }
 
@@ -125,7 +128,8 @@ TEST_F(Cluster, AnEtcdThatComesBackEmptyIsSeededAgainAndCompactionIsHarmless) {
   ASSERT_TRUE(eventually([&] { return etcd.view().root && etcd.view().synced->size() == 3; }));
   EXPECT_EQ(etcd.view().record->timeline, before.timeline);
   EXPECT_GE(etcd.view().record->term, before.term);
-  etcd.post("/v3/kv/compaction", R"({"revision":")" + std::to_string(etcd.view().record_revision) + R"("})");
+  const std::string revision = R"({"revision":")" + std::to_string(etcd.view().record_revision) + R"("})";
+  ASSERT_EQ(run({"curl", "-fsS", "--noproxy", "*", "-d", revision, etcd.url() + "/v3/kv/compaction"}).status, 0);
   root().process().stop(SIGKILL);
   EXPECT_EQ(root().now().facts.timeline, before.timeline);
 }
@@ -145,15 +149,15 @@ TEST_F(Cluster, AfterEveryHostRebootsTheTimelineGoesOnAboveEveryMark) {
 
 TEST_F(Cluster, ADamagedValueIsNamedAndLeftAloneUntilItIsDeleted) {
   const uint64_t timeline = root().now().facts.timeline;
-  etcd.post("/v3/kv/put", "{" + kRecordKey + R"(,"value":"anVuaw=="})");
+  etcd.write(kRecordKey, "junk");
   for (const Daemon& member : members) {
     EXPECT_TRUE(logs(member, "/shardclock/timeline is not a timeline record"));
     EXPECT_TRUE(stats_show(member, "damaged"));
     EXPECT_TRUE(member.now().has_time());
     EXPECT_EQ(decode_record(read_file(record_path(member))).timeline, timeline);
   }
-  EXPECT_THAT(etcd.post("/v3/kv/range", "{" + kRecordKey + "}"), HasSubstr("anVuaw=="));
-  etcd.post("/v3/kv/deleterange", "{" + kRecordKey + "}");
+  EXPECT_EQ(etcd.read(kRecordKey), "junk");
+  etcd.write(kRecordKey, std::nullopt);
   ASSERT_TRUE(eventually([&] { return etcd.view().record.has_value(); }));
   EXPECT_EQ(etcd.view().record->timeline, timeline);
 }
@@ -161,6 +165,9 @@ TEST_F(Cluster, ADamagedValueIsNamedAndLeftAloneUntilItIsDeleted) {
 TEST_F(Cluster, ShardsShareAnEtcdUnderPrefixesAndNeverEachOthersTimeline) {
   const uint64_t timeline = root().now().facts.timeline;
   Daemon other(options + Words{"--etcd-prefix", "/shardclock2"});
+  EXPECT_TRUE(logs(other, "run `shardclock init`"));
+  EXPECT_THAT(shardclock(Words{"init"} + options).err, HasSubstr("already holds timeline"));
+  ASSERT_EQ(shardclock(Words{"init", "--etcd-prefix", "/shardclock2"} + options).status, 0);
   ASSERT_TRUE(becomes(other, State::synced));
   const uint64_t own = other.now().facts.timeline;
   EXPECT_NE(own, timeline);
@@ -177,7 +184,7 @@ TEST_F(Cluster, AMemberThatAdvertisesTheRootsAddressIsToldSo) {
 
 TEST(Registry, OfTwoClaimsOnOneViewOneHolds) {
   const Etcd etcd;
-  cluster::Registry first({.etcd = {etcd.url()}}, {1, "a"}), second({.etcd = {etcd.url()}}, {2, "b"});
+  cluster::Registry first({.etcd = {{etcd.url()}}}, {1, "a"}), second({.etcd = {{etcd.url()}}}, {2, "b"});
   const cluster::Proposal claim{.record = Record{.timeline = UINT64_MAX}, .seat = cluster::Proposal::Seat::take};
   const cluster::View view = first.read(false);
   second.read(false);
@@ -206,6 +213,7 @@ TEST(Tls, BothSidesAreChecked) {
     return key.option() + Words{"--etcd",           etcd.url(),      "--etcd-ca-file",  home / authority,
                                 "--etcd-cert-file", home / identity, "--etcd-key-file", home / (identity + ".key")};
   };
+  ASSERT_EQ(shardclock(Words{"init"} + options("own", "own")).status, 0);
   const Daemon distrustful(options("stranger", "own")), distrusted(options("own", "stranger")),
       member(options("own", "own"));
   EXPECT_TRUE(becomes(member, State::synced)) << member.log();

@@ -71,7 +71,7 @@ TEST_F(Top, SaysWhatIsWrong) {
       .role = cluster::Role::follower, .etcd = cluster::EtcdState::unreachable, .upstream_count = 1};
   sample_.stats.cluster.slots[0] = {.address = cluster::FixedText<128>::of("a:1"),
                                     .offset = 5 * kSecond,
-                                    .standing = cluster::Standing::ahead,
+                                    .state = cluster::UpstreamState::ahead,
                                     .measured = true};
   wait(kSecond);
   EXPECT_THAT(screen(), AllOf(HasSubstr("record is 3.00 s overdue"), HasSubstr("etcd cannot be used"),
@@ -84,7 +84,8 @@ TEST_F(Top, SaysWhatIsWrong) {
 TEST_F(Top, ALargeServerFitsAnyScreenAndLosesNoColumnAtEighty) {
   sample_.stats.rows.resize(64, sample_.stats.rows[0]);
   sample_.stats.cluster.upstream_count = cluster::kMaxUpstreams;
-  for (cluster::UpstreamStatus& slot : sample_.stats.cluster.slots) slot.standing = cluster::Standing::other_tick_rate;
+  for (cluster::UpstreamStatus& slot : sample_.stats.cluster.slots)
+    slot.state = cluster::UpstreamState::other_tick_rate;
   wait(kSecond);
   for (size_t verdict = 0; verdict < kVerdictCount; ++verdict) count(static_cast<Verdict>(verdict), 7'000'000);
   wait(kSecond);

@@ -2,13 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <cstring>
-
 namespace shardclock::test {
 namespace {
 
 // An address is a machine's number.
-uint32_t number_of(const std::string& address) {
+uint32_t number_of(std::string_view address) {
   uint32_t number = 0;
   for (const char digit : address) number = number * 10 + (digit - '0');
   return number;
@@ -17,27 +15,13 @@ uint32_t number_of(const std::string& address) {
 // The responder's own tests cover how keys are derived.
 Session session_of(const Machine& machine) { return {Signer::member, 1, 0, {}, {machine.key, 0}}; }
 
+std::string_view text_of(const cluster::Packet& packet) {
+  return {reinterpret_cast<const char*>(packet.data()), packet.size()};
+}
+
 }  // namespace
 
-ClockSample Machine::sample() {
-  return {
-      .host = crystal.at(*now), .wall = WallTime(1'800'000'000 * kSecond + *now + wall_error), .suspended = suspended};
-}
-
-BootId Machine::boot() const {
-  BootId boot{};
-  std::memcpy(boot.data(), &id, sizeof id);
-  return boot;
-}
-
-Reading Machine::read() const {
-  Reading reading{crystal.at(*now), {}, segment.facts, segment.durable_until};
-  reading.time = segment.mapping.at(reading.host);
-  segment.decay.apply(reading.host, segment.mapping.horizon, reading.facts);
-  return reading;
-}
-
-World::World(uint64_t seed) : random_(seed) { events_.push({}); }
+World::World(uint64_t seed) : random_(seed) { push({}); }
 
 Machine& World::add() {
   Machine& machine = machines.emplace_back();
@@ -61,58 +45,115 @@ Machine& World::add_member() {
   return start(machine);
 }
 
+void World::init(bool staging) {
+  const WallTime wall(Machine::kUtcAtZero + now_);
+  const Record record{.timeline = random_() | 1, .created = wall, .written_wall = wall};
+  const cluster::ClusterFacts facts{
+      .timeline = record.timeline, .keys = cluster::fingerprints(Machine().keys()), .staging = staging};
+  etcd.commit({}, 0, {}, {.record = record, .facts = facts});
+}
+
 Machine& World::start(Machine& machine) {
   crash(machine);
-  machine.options.keeper.host = machine.id;
-  if (machine.uses_etcd || !machine.follow.empty()) {
-    cluster::MemberOptions options{machine.options, machine.follow, "", filter, {random_(), random_()}};
-    if (machine.uses_etcd) options.address = machine.address;
-    if (machine.uses_etcd && machine.record) options.upstreams = machine.remembered;
-    machine.member.emplace(machine.record, machine.segment, machine, options);
-    if (machine.uses_etcd) schedule(between(0, 20 * kMillisecond), Step::read, machine);
-  } else {
-    const Resumption resumed = resume(machine.record, machine.segment, machine, machine.options.resume, random_() | 1);
-    machine.keeper.emplace(resumed.publication, machine.options.keeper);
-    machine.record = Record::of(machine.keeper->turn(machine.sample(), {}), machine.boot(), machine.sample().host);
-  }
+  cluster::MemberOptions options = machine.options;
+  options.keeper.host = machine.id;
+  options.keeper.alone = !machine.uses_etcd && machine.follow.empty();
+  options.elected = machine.uses_etcd;
+  options.name = machine.address;
+  options.upstreams = machine.uses_etcd && machine.files.record ? machine.remembered : machine.follow;
+  options.seed = {random_(), random_()};
+  machine.member.emplace(machine.files, machine.segment, machine, options);
+  reload_key(machine, machine.key);
+  if (machine.status().cold_starts > 0) promises.note_cold_start();
+  if (machine.uses_etcd) schedule(between(0, 20 * kMillisecond), Step::read, machine);
   turn(machine);
   return machine;
+}
+
+void World::promote(Machine& machine) {
+  crash(machine);
+  machine.files.host.promoted = machine.files.record.value().written;
+  machine.uses_etcd = false;
+  machine.follow.clear();
+}
+
+void World::rejoin(Machine& machine) {
+  crash(machine);
+  machine.files.record.reset();
+  machine.segment = without_timeline(machine.segment);
+  machine.highest = machine.mark = ShardTime(-1);
+}
+
+void World::reload_key(Machine& machine, uint64_t key) {
+  machine.key = key;
+  if (machine.running()) machine.member->set_keys(machine.keys());
+}
+
+uint64_t World::submit(Machine& machine, cluster::Command command) {
+  command.id = random_();
+  machine.member->commands().submit(command, machine.crystal.at(now_));
+  return command.id;
+}
+
+cluster::CommandResult World::command(Machine& machine, const cluster::Command& command) {
+  const uint64_t id = submit(machine, command);
+  std::optional<cluster::CommandResult> result;
+  run_until([&] { return (result = machine.member->commands().take_result(id)).has_value(); }, 20 * kSecond);
+  return result.value();
 }
 
 void World::crash(Machine& machine) {
   ++machine.life;
   machine.member.reset();
-  machine.keeper.reset();
   machine.paused_until = 0;
   machine.lease = 0;
+  machine.round_ended_at.reset();
+  // A VM that was paused goes on from where its clock stood.
+  machine.crystal.origin += machine.crystal.at(now_) - Crystal{machine.crystal.origin, machine.crystal.rate}.at(now_);
+  machine.crystal.frozen_until = 0;
 }
 
 void World::lose_run_directory(Machine& machine) {
   crash(machine);
-  check(machine);
+  if (machine.game) promises.check(machine, now_);
   machine.segment = {};
+  machine.game = std::make_unique<GameSegment>();
+  machine.highest_game = machine.durable_game;
 }
 
 void World::reboot(Machine& machine) {
   lose_run_directory(machine);
   machine.highest = machine.mark;
-  machine.crystal.origin = between(kSecond, 100 * kSecond) - now_;
+  machine.crystal.origin += HostTime(between(kSecond, 100 * kSecond)) - machine.crystal.at(now_);
   machine.suspended = 0;
   machine.id = static_cast<uint32_t>(between(1, UINT32_MAX));
 }
 
-void World::rejoin(Machine& machine) {
-  crash(machine);
-  machine.record.reset();
-  machine.segment = without_timeline(machine.segment);
-  machine.highest = machine.mark = ShardTime(-1);
+void World::cut_power(Nanos length) {
+  for (Machine& machine : machines) reboot(machine);
+  now_ += length;
+  for (Event& event : events_) event.at += length;
+  for (Machine& machine : machines) machine.crystal.origin -= length;
+}
+
+void World::pause_vm(Machine& machine, Nanos length) {
+  const HostTime stands_at = machine.crystal.at(now_);
+  machine.paused_until = machine.crystal.frozen_until = std::max(machine.paused_until, now_ + length);
+  machine.crystal.origin -= machine.crystal.at(now_) - stands_at;
+  promises.bounds_hold = false;
+}
+
+void World::set_wall_error(Machine& machine, Nanos error) {
+  machine.wall_error = error;
+  promises.note_wall_error(error);
 }
 
 void World::run(Nanos length) {
   const Nanos end = now_ + length;
-  while (events_.top().at <= end) {
-    const Event event = events_.top();
-    events_.pop();
+  while (events_.front().at <= end) {
+    std::pop_heap(events_.begin(), events_.end());
+    const Event event = events_.back();
+    events_.pop_back();
     now_ = event.at;
     dispatch(event);
   }
@@ -120,122 +161,194 @@ void World::run(Nanos length) {
 }
 
 bool World::run_until(const std::function<bool()>& condition, Nanos limit) {
-  for (const Nanos end = now_ + limit; now_ < end && !condition();) run(Keeper::kPeriod);
-  return condition();
+  for (const Nanos end = now_ + limit; !condition(); run(Keeper::kPeriod)) {
+    if (now_ >= end) return false;
+  }
+  return true;
 }
 
 Machine* World::root() {
-  const auto leads = [](const Machine& machine) {
-    return machine.keeper || (machine.member && machine.segment.facts.root == machine.id);
-  };
-  const auto root = std::find_if(machines.begin(), machines.end(), leads);
+  const auto root = std::ranges::find_if(machines, &Machine::leads);
   if (root == machines.end()) return nullptr;
   const auto follows = [&](const Machine& machine) {
     const ClockFacts facts = machine.read().facts;
     return !machine.running() || (facts.state == State::synced && rank_of(facts) == rank_of(root->segment.facts));
   };
-  return std::all_of(machines.begin(), machines.end(), follows) ? &*root : nullptr;
+  return std::ranges::all_of(machines, follows) ? &*root : nullptr;
 }
 
 Nanos World::true_error(const Machine& machine) const {
   const Reading reading = machine.read();
-  return reading.time - authority_time(reading.facts);
+  return reading.time - promises.root_time(reading.facts, now_);
+}
+
+std::string World::describe() const {
+  std::string text = fmt::format(" at {} ms", now_ / kMillisecond);
+  for (const Machine& machine : machines) {
+    const Reading now = machine.read();
+    text += fmt::format("\nhost {} {:08x}: {}, root {:08x}, term {}, hops {}, lead {} ms +- {} us", machine.address,
+                        machine.id, name(now.facts.state), now.facts.root, now.facts.term, now.facts.hops,
+                        lead(machine) / kMillisecond, now.facts.error / kMicrosecond);
+    if (!machine.member) continue;
+    const cluster::Status status = machine.status();
+    const cluster::Notice& notice = machine.member->host_state().notice;
+    text += fmt::format(
+        ", {}, hold {}, offset {} ms, announced {} ms, owed {} s ({}{}), {} members, version {}, etcd {} {};",
+        name(status.role), name(status.hold), status.offset / kMillisecond, notice.announced / kMillisecond,
+        status.owed / kSecond, notice.downtime.open ? "open" : "closed",
+        notice.downtime.settled.confirmed ? ", confirmed" : "", status.members,
+        machine.member->shared_state().version.number, name(status.etcd), status.etcd_detail.view());
+    for (const auto& upstream : status.upstreams()) {
+      text += fmt::format(" {} {}", upstream.address.view(), name(upstream.state));
+    }
+  }
+  return text;
+}
+
+void World::push(const Event& event) {
+  events_.push_back(event);
+  std::push_heap(events_.begin(), events_.end());
 }
 
 void World::schedule(Nanos delay, Step step, const Machine& machine) {
-  events_.push({now_ + delay, ++order_, step, number_of(machine.address), machine.life});
+  push({now_ + delay, ++order_, step, number_of(machine.address), machine.life});
 }
 
-void World::transmit(const Machine& from, uint32_t to, Step step, const cluster::Packet& packet) {
-  if (to >= machines.size() || from.mute || from.side != machines[to].side || chance(loss)) return;
+void World::transmit(const Machine& from, uint32_t to, Step step, std::string_view bytes) {
+  const bool blocked = from.mute || (from.answers_lost && (step == Step::reply || step == Step::answer));
+  if (to >= machines.size() || blocked || machines[to].deaf || from.side != machines[to].side || chance(loss)) return;
+  if (free_payloads_.empty()) {
+    free_payloads_.push_back(payloads_.size());
+    payloads_.emplace_back();
+  }
+  const uint32_t payload = free_payloads_.back();
+  free_payloads_.pop_back();
+  payloads_[payload] = bytes;
   const Nanos at = now_ + from.send_delay + between(0, chance(0.02) ? 100 * jitter : jitter);
-  events_.push({at, ++order_, step, to, machines[to].life, number_of(from.address), at, packet});
+  push({at, ++order_, step, to, machines[to].life, number_of(from.address), at, payload});
 }
 
-void World::dispatch(Event event) {
+void World::dispatch(const Event& event) {
   if (event.step == Step::sweep) {
     etcd.expire_leases(now_);
-    for (Machine& machine : machines) check(machine);
-    return events_.push({now_ + 500 * kMillisecond, ++order_});
+    for (Machine& machine : machines) promises.check(machine, now_);
+    return push({now_ + 500 * kMillisecond, ++order_});
   }
   Machine& machine = machines[event.machine];
-  if (event.life != machine.life || !machine.running()) return;
-  if (machine.paused_until > now_) {
-    event.at = machine.paused_until;
-    return events_.push(event);
+  const bool alive = event.life == machine.life && machine.running();
+  if (alive && machine.paused_until > now_) {
+    Event later = event;
+    later.at = machine.paused_until;
+    return push(later);
   }
+  if (event.step >= Step::request && event.step <= Step::answer) {
+    if (alive) deliver(machine, event);
+    return free_payloads_.push_back(event.payload);
+  }
+  if (!alive) return;
   switch (event.step) {
     case Step::turn: return turn(machine);
     case Step::publish: return publish(machine);
-    case Step::request: return answer(machine, event);
-    case Step::reply: return machine.member->follower().receive(event.packet, machine.crystal.at(event.arrived));
-    case Step::write:
-      if (machine.disk_full) return machine.member->helm().stored(false);
-      machine.record = decode_record(encode_record(machine.writing));
-      if (machine.member->helm().serving()) machine.remembered = machine.member->upstream_addresses();
-      return schedule(between(0, disk_time), Step::written, machine);
-    case Step::written: return machine.member->helm().stored(true);
+    case Step::write: return write(machine);
+    case Step::written: return machine.member->stored(true);
     default: return talk_to_etcd(machine, event.step);
   }
 }
 
-void World::turn(Machine& machine) {
-  const ClockSample sample = machine.sample();
-  machine.unpublished =
-      machine.member ? machine.member->turn(sample) : machine.keeper->turn(sample, machine.record->mark);
-  // Now and then the daemon is preempted between making a publication and storing it.
-  if (!chance(loss / 50)) return publish(machine);
-  machine.paused_until = now_ + between(0, 700 * kMillisecond);
-  events_.push({now_, 0, Step::publish, number_of(machine.address), machine.life});
+void World::deliver(Machine& machine, const Event& event) {
+  const std::string& bytes = payloads_[event.payload];
+  if (event.step == Step::message || event.step == Step::answer) {
+    const std::string_view way_back =
+        event.step == Step::message ? std::string_view(machines[event.sender].address) : "";
+    return machine.member->receive_message(bytes, way_back, machine.crystal.at(now_));
+  }
+  cluster::Packet packet;
+  std::ranges::copy(bytes, packet.begin());
+  if (event.step == Step::request) return answer(machine, event.sender, packet);
+  machine.member->follower().receive(packet, machine.crystal.at(event.arrived));
 }
 
+void World::turn(Machine& machine) {
+  machine.unpublished = machine.member->turn(machine.sample());
+  // Now and then the daemon is preempted between making a publication and storing it.
+  if (loss == 0 || !chance(loss / 50)) return publish(machine);
+  machine.paused_until = now_ + between(0, 700 * kMillisecond);
+  push({now_, 0, Step::publish, number_of(machine.address), machine.life});
+}
+
+// The rest of Timekeeper::turn, and what its other threads do when it wakes them.
 void World::publish(Machine& machine) {
-  check(machine);
+  cluster::Member& member = *machine.member;
+  const std::function<Reading()> read_clock = [&] { return machine.read(); };
+  member.before_clock(*machine.game, read_clock);
+  promises.check(machine, now_);
   machine.segment = machine.unpublished;
   if (!machine.segment.plausible()) throw std::logic_error("readers would refuse a publication");
-  note_authority(machine);
-  check(machine);
-  schedule(Keeper::kPeriod + between(0, kMillisecond), Step::turn, machine);
-
-  const HostTime now = machine.crystal.at(now_);
-  if (machine.keeper) {
-    const bool due = machine.segment.mapping.at(now) - machine.record->written > Record::kPeriod;
-    if (due && !machine.disk_full) machine.record = Record::of(machine.segment, machine.boot(), now);
-    return;
+  member.after_clock(*machine.game, read_clock);
+  promises.note_publication(machine, now_);
+  promises.check(machine, now_);
+  send(machine);
+  if (member.stopped()) {
+    if (etcd.up && !machine.cut_from_etcd && machine.side == 0) etcd.revoke(machine.lease);
+    return crash(machine);
   }
-  machine.member->follower().poll(now, session_of(machine), [&](const std::string& to, const cluster::Packet& packet) {
-    transmit(machine, number_of(to), Step::request, packet);
-    return now;
-  });
-  if (const std::optional<Record> record = machine.member->helm().take_record()) {
-    machine.writing = *record;
+  schedule(Keeper::kPeriod + between(0, kMillisecond), Step::turn, machine);
+  if (std::optional<cluster::Write> write = member.take_write()) {
+    machine.writing = std::move(*write);
     schedule(between(0, disk_time), Step::write, machine);
+  }
+  if (machine.round_ended_at && !member.stopping() && now_ - *machine.round_ended_at >= member.round_period()) {
+    machine.round_ended_at.reset();
+    schedule(0, Step::read, machine);
   }
 }
 
-void World::answer(Machine& machine, const Event& request) {
+void World::send(Machine& machine) {
+  const HostTime now = machine.crystal.at(now_);
+  machine.member->follower().poll(now, session_of(machine), [&](const std::string& to, const cluster::Packet& packet) {
+    transmit(machine, number_of(to), Step::request, text_of(packet));
+    return now;
+  });
+  for (const auto& [route, bytes] : machine.member->take_messages()) {
+    const uint32_t to = number_of(route.where);
+    if (wiretap) wiretap(machine, machines[to], route.to_upstream, bytes);
+    if (machine.sends_reports) transmit(machine, to, route.to_upstream ? Step::message : Step::answer, bytes);
+  }
+}
+
+void World::write(Machine& machine) {
+  if (machine.disk_full) return machine.member->stored(false);
+  const cluster::Write& write = machine.writing;
+  if (!write.host_state.empty()) machine.files.host = cluster::decode_host_state(write.host_state);
+  if (!write.shared_state.empty()) machine.files.shared = cluster::decode_shared_state(write.shared_state);
+  if (write.record) machine.files.record = decode_record(encode_record(*write.record));
+  if (machine.member->keeper().serving()) machine.remembered = machine.member->upstream_addresses();
+  schedule(between(0, disk_time), Step::written, machine);
+}
+
+void World::answer(Machine& machine, uint32_t sender, const cluster::Packet& request) {
   ++machine.requests;
-  const bool is_signed = native::Header{load<uint64_t>(request.packet.data())}.signer() != Signer::nobody;
-  if (is_signed && machines[request.sender].key != machine.key) return;
-  check(machine);
+  const bool is_signed = native::Header{load<uint64_t>(request.data())}.signer() != Signer::nobody;
+  if (is_signed && machines[sender].key != machine.key) return;
+  promises.check(machine, now_);
   const Reading reading = machine.read();
-  native::Reply reply{load<uint64_t>(request.packet.data() + native::kNonceAt), reading.time, reading.time,
-                      reading.facts};
+  native::Reply reply{load<uint64_t>(request.data() + native::kNonceAt), reading.time, reading.time, reading.facts};
   if (machine.lie) machine.lie(reply);
   cluster::Packet packet;
   native::write_reply(packet.data(), reply.nonce, reply.t2, reply.t3, reply.facts,
                       is_signed ? session_of(machine) : Session{});
-  transmit(machine, request.sender, Step::reply, packet);
+  transmit(machine, sender, Step::reply, text_of(packet));
 }
 
-// The round of Membership::hold_round, with a delay, and a chance to fail, between any two of its parts.
+// The round of EtcdRounds::hold_round, with a delay, and a chance to fail, between any two of its parts.
 void World::talk_to_etcd(Machine& machine, Step step) {
   cluster::Member& member = *machine.member;
   const cluster::Peer self{machine.id, machine.address};
   const auto then = [&](Step next) { schedule(between(kMillisecond, kMillisecond + 100 * jitter), next, machine); };
   if (!etcd.up || machine.cut_from_etcd || machine.side != 0 || chance(loss / 4)) {
     member.etcd_failed("no answer");
-    return schedule(member.round_period() + (chance(0.5) ? kSecond : 0), Step::read, machine);
+    machine.round_ended_at = now_ + (chance(0.5) ? kSecond : 0);
+    return;
   }
   switch (step) {
     case Step::read:
@@ -246,45 +359,14 @@ void World::talk_to_etcd(Machine& machine, Step step) {
       return then(machine.proposal.writes() ? Step::commit : Step::list);
     case Step::commit:
       return then(etcd.commit(self, machine.lease, machine.view, machine.proposal) ? Step::won : Step::list);
-    case Step::won: member.committed(machine.proposal); return then(Step::list);
+    case Step::won:
+      if (machine.proposal.term && machine.proposal.term->resumed) promises.note_cold_start();
+      member.committed(machine.proposal);
+      return then(Step::list);
     default:
       if (machine.proposal.listing != machine.view.listing) etcd.list(self, machine.lease, machine.proposal.listing);
-      return schedule(member.round_period(), Step::read, machine);
+      machine.round_ended_at = now_;
   }
-}
-
-void World::note_authority(const Machine& machine) {
-  const ClockFacts& facts = machine.segment.facts;
-  if (facts.state == State::unsynced || facts.root != machine.id || facts.hops != 0) return;
-  Line line = machine.segment.mapping.lines[Mapping::kPending];
-  if (machine.member) {
-    const sync::Estimate& exact = machine.member->helm().reference().estimate;
-    line = {exact.local, exact.time, exact.rate};
-  }
-  // The first line stands for the whole term, so a root that changed it would fail its own check.
-  authorities_.try_emplace(rank_of(facts), Authority{machine.crystal, line});
-}
-
-ShardTime World::authority_time(const ClockFacts& facts) const {
-  const Authority& authority = authorities_.at(rank_of(facts));
-  return authority.line.at(authority.crystal.at(now_));
-}
-
-void World::check(Machine& machine) {
-  const Reading reading = machine.read();
-  if (!reading.has_time()) return;
-  const auto fail = [&](const char* promise, Nanos by) {
-    throw std::logic_error(fmt::format("at {} ms, host {} ({}, term {}) {} by {} ns", now_ / kMillisecond,
-                                       machine.address, name(reading.facts.state), reading.facts.term, promise, by));
-  };
-  if (reading.time < machine.highest) fail("went back", machine.highest - reading.time);
-  machine.highest = reading.time;
-  machine.mark = std::max(machine.mark, reading.durable_until + 1);
-  if (!machine.checked) return;
-  if (timeline_ == 0) timeline_ = reading.facts.timeline;
-  if (reading.facts.timeline != timeline_) fail("is on a second timeline", 0);
-  const Nanos excess = std::abs(reading.time - authority_time(reading.facts)) - reading.facts.error;
-  if (excess > 0) fail("misses its root's time", excess);
 }
 
 }  // namespace shardclock::test

@@ -1,3 +1,3 @@
-if(TARGET shardclock_timeline)
-  shardclock_tests(timeline LINK shardclock_timeline)
+if(TARGET shardclock_member)
+  shardclock_tests(timeline LINK shardclock_member)
 endif()

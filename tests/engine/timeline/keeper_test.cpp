@@ -24,36 +24,22 @@ TEST_F(LoneRoot, AbsorbsAndCountsASourceThatStepsBack) {
     turn();
     EXPECT_EQ(reader.now(), ShardTime(expected_ms * kMillisecond));
   }
-  EXPECT_EQ(keeper->events().backward_jumps, 1U);
+  EXPECT_EQ(events().backward_jumps, 1U);
 }
 
-TEST_F(LoneRoot, KeepsTheRateThatItsHostHadAtStartExactly) {
-  clock.now.ntp.rate = {-(1 << 18)};  // -61.03515625 ppm
-  start();
-  clock.now.ntp.rate = Rate::from_ppm(80);
-  run(16'384 * kSecond);
-  EXPECT_EQ(reader.now(), ShardTime(16'383 * kSecond));
-}
-
-TEST_F(LoneRoot, DoesNotMistakeASlewInProgressForItsRate) {
-  clock.now.ntp.rate = Rate::from_ppm(83'333);
-  start();
-  run(10 * kSecond);
-  EXPECT_EQ(reader.now(), ShardTime(10 * kSecond));
-}
-
-TEST_F(LoneRoot, WhilePausedTimeGoesOnAndTheBoundGrows) {
+TEST_F(LoneRoot, WithItsKeeperGoneItIsExactForAMinuteAndLaterMakesUpWhatTheFloorLost) {
   start();
   EXPECT_EQ(reader.read().facts.error, 0);
-  clock.advance(5 * kSecond);
+  clock.advance(59 * kSecond);
   EXPECT_EQ(reader.read().facts.state, State::holdover);
-  clock.advance(15 * kSecond);
-  EXPECT_EQ(reader.now(), ShardTime(20 * kSecond));
-  EXPECT_NEAR(reader.read().facts.error, 4 * kMillisecond, 0.2 * kMillisecond);
+  EXPECT_EQ(reader.now(), ShardTime(59 * kSecond));
+  clock.advance(1001 * kSecond);
+  EXPECT_NEAR(reader.now().ns, 1059.5 * kSecond, kMillisecond);
+  EXPECT_GE(reader.read().latest(), ShardTime(1060 * kSecond));
   turn();
-  EXPECT_EQ(reader.now(), ShardTime(20 * kSecond));
+  EXPECT_EQ(reader.now(), ShardTime(1060 * kSecond));
   EXPECT_EQ(reader.read().facts.state, State::synced);
-  EXPECT_EQ(keeper->events().forward_jumps, 1U);
+  EXPECT_EQ(events().forward_jumps, 1U);
 }
 
 TEST_F(LoneRoot, ASuspendIsElapsedTimeAndNoWallJump) {
@@ -61,8 +47,8 @@ TEST_F(LoneRoot, ASuspendIsElapsedTimeAndNoWallJump) {
   clock.suspend(kHour);
   run(kSecond);
   EXPECT_EQ(reader.now(), ShardTime(kHour + kSecond));
-  EXPECT_EQ(keeper->events().forward_jumps, 1U);
-  EXPECT_EQ(keeper->events().wall_jumps_forward, 0U);
+  EXPECT_EQ(events().forward_jumps, 1U);
+  EXPECT_EQ(events().wall_jumps_forward, 0U);
 }
 
 TEST_F(LoneRoot, AWallJumpMovesOnlyTheOffsetAndIsReportedOnce) {
@@ -72,22 +58,22 @@ TEST_F(LoneRoot, AWallJumpMovesOnlyTheOffsetAndIsReportedOnce) {
   run(kSecond);
   EXPECT_EQ(reader.now(), ShardTime(kSecond));
   EXPECT_EQ(reader.read().wall(), clock.now.wall);
-  EXPECT_EQ(keeper->events().wall_jumps_backward, 1U);
-  EXPECT_EQ(keeper->events().last_wall_jump.size, -kHour);
-  EXPECT_EQ(keeper->events().last_wall_jump.after, after);
+  EXPECT_EQ(events().wall_jumps_backward, 1U);
+  EXPECT_EQ(events().last_wall_jump.size, -kHour);
+  EXPECT_EQ(events().last_wall_jump.after, after);
 }
 
 TEST_F(LoneRoot, ALeapSecondMovesTheOffsetWithoutBeingReported) {
-  start({}, {.jump_threshold = -1});
+  start({.keeper = {.jump_threshold = -1}});
   clock.jump_wall(-kSecond);
   turn();
   EXPECT_EQ(reader.read().wall(), clock.now.wall);
   clock.jump_wall(5 * kSecond);
   turn();
-  EXPECT_EQ(keeper->events().last_wall_jump.size, 0);
+  EXPECT_EQ(events().last_wall_jump.size, 0);
   clock.jump_wall(5 * kSecond + 1);
   turn();
-  EXPECT_EQ(keeper->events().wall_jumps_forward, 1U);
+  EXPECT_EQ(events().wall_jumps_forward, 1U);
 }
 
 TEST_F(LoneRoot, ReportsItsHostsNtpStateOrElseLocal) {
@@ -99,6 +85,32 @@ TEST_F(LoneRoot, ReportsItsHostsNtpStateOrElseLocal) {
   EXPECT_LT(facts.stratum, kLocalStratum);
   EXPECT_EQ(facts.leap, Leap::insert);
   EXPECT_EQ(facts.utc_error, 1024);
+}
+
+TEST_F(LoneRoot, KnowingLessOfUtcNeverClaimsMore) {
+  start();
+  uint16_t last = 0;
+  for (const Nanos error : {50 * kMillisecond, 495 * kMillisecond, 505 * kMillisecond, 1020 * kMillisecond}) {
+    clock.now.ntp = {.synced = true, .max_error = error};
+    turn();
+    EXPECT_LT(reader.read().facts.stratum, kLocalStratum);
+    EXPECT_GT(reader.read().facts.utc_error, std::exchange(last, reader.read().facts.utc_error));
+  }
+  clock.now.ntp = {};
+  turn();
+  EXPECT_EQ(reader.read().facts.utc_error, last);
+}
+
+TEST_F(LoneRoot, AWallClockInAnyYearLeavesASegmentAndARecordThatOpen) {
+  for (const int64_t wall : {int64_t{0}, INT64_MAX - kDay}) {
+    clock.now.wall = WallTime(wall);
+    start();
+    run(3 * kSecond);
+    EXPECT_TRUE(segment.load()->plausible());
+    reboot(0);
+  }
+  start();
+  EXPECT_LT(reader.now(), ShardTime(60 * kSecond));
 }
 
 class PerCore : public LoneRoot {

@@ -16,7 +16,10 @@ Publication steer(Publication publication, HostTime now, std::mt19937_64& random
   const auto span = static_cast<uint64_t>(kFastestRate.scaled - kSlowestRate.scaled);
   const uint64_t choices[] = {0, random() % 4, random() % span, span};
   const Rate rate{kSlowestRate.scaled + static_cast<int64_t>(choices[random() % 4])};
-  publication.mapping = publication.mapping.extended(now, rate);
+  const Mapping& mapping = publication.mapping;
+  const Nanos further = static_cast<Nanos>(random() % (random() % 2 == 0 ? 10 * kMicrosecond : kSecond));
+  publication.mapping =
+      random() % 3 == 0 ? mapping.prolonged(std::max(now, mapping.horizon) + further) : mapping.extended(now, rate);
   if (random() % 64 == 0) publication.mapping = publication.mapping.stepped(static_cast<Nanos>(random() % 1000));
   // Two far-apart words that must agree show a torn snapshot.
   publication.durable_until.ns = static_cast<int64_t>(++publication.facts.timeline);
@@ -143,6 +146,24 @@ TEST(NeverBackwards, AcrossThreads) {
   std::mt19937_64 random(1);
   while (finished < 2) lock.store(steer(*lock.load(), host.now(), random));
   EXPECT_EQ(faults, 0);
+}
+
+// Just past a horizon, a nanosecond of rounding is all that parts two lines.
+TEST(NeverBackwards, EachMappingIsAtLeastItsPredecessorAroundEveryBend) {
+  std::mt19937_64 random(1);
+  HostTime now(kHour);
+  Publication publication = first_publication(now);
+  for (int i = 0; i < 200'000; ++i) {
+    const Mapping before = publication.mapping;
+    publication = steer(publication, now, random);
+    const Mapping& after = publication.mapping;
+    for (const HostTime bend : {before.pending_from, before.horizon, after.horizon}) {
+      const HostTime at = std::max(now, bend + static_cast<Nanos>(random() % (i % 2 == 0 ? 4 : 4000)));
+      ASSERT_GE(after.at(at), before.at(at)) << i;
+      ASSERT_GE(after.at(at + 1), after.at(at)) << i;
+    }
+    now = std::max(now, after.horizon - static_cast<Nanos>(random() % (2 * Mapping::kCommitment)));
+  }
 }
 
 TEST(Seqlock, AReadGivesUpUnderAWriterThatNeverPauses) {

@@ -17,11 +17,11 @@ class Restart : public testing::Test, public test::SimulatedHost {
     start();
     clock.advance(1'000'000 * kSecond);
     run(kSecond);
-    clock.now.ntp.rate = Rate::from_ppm(12);
+    timeline = reader.read().facts.timeline;
   }
 
   // Why the daemon refuses to start. It must leave the record as it was.
-  std::string refusal(const ResumeOptions& options = {}) {
+  std::string refusal(const cluster::MemberOptions& options = {}) {
     const std::optional<std::string> before = disk.read(kRecordName);
     try {
       start(options);
@@ -31,10 +31,12 @@ class Restart : public testing::Test, public test::SimulatedHost {
     }
     return "it started";
   }
+
+  uint64_t timeline = 0;
 };
 
 TEST_F(Restart, InTheSameBootTheMappingContinuesExactly) {
-  const Mapping before = segment.load()->mapping;
+  const Line before = segment.load()->mapping.lines[Mapping::kPending];
   for (const bool run_directory_lost : {false, true}) {
     clock.advance(kHour + 1);
     clock.jump_wall(-kDay);
@@ -42,7 +44,7 @@ TEST_F(Restart, InTheSameBootTheMappingContinuesExactly) {
     start();
     run(10 * kSecond);
     EXPECT_EQ(reader.now(), before.at(clock.now.host));
-    EXPECT_EQ(reader.read().facts.timeline, 1U);
+    EXPECT_EQ(reader.read().facts.timeline, timeline);
   }
 }
 
@@ -58,18 +60,22 @@ TEST_F(Restart, LosingTheRunDirectoryJustAfterASuspendKeepsIt) {
 TEST_F(Restart, ALostRecordIsWrittenAgainFromTheSegment) {
   disk.rename(kRecordName, "elsewhere");
   start();
-  EXPECT_EQ(load_record(disk)->timeline, 1U);
+  EXPECT_EQ(load_record(disk)->timeline, timeline);
 }
 
 TEST_F(Restart, SixHoursDownPassOrNotAsConfigured) {
+  clock.now.ntp.synced = true;
+  run(kSecond);
   ShardTime before = reader.now();
   reboot(6 * kHour);
+  clock.now.ntp.synced = true;
   start();
-  EXPECT_EQ(reader.now() - before, 6 * kHour);
+  EXPECT_NEAR(reader.now() - before, 6 * kHour, kMillisecond);
   before = reader.now();
   reboot(6 * kHour);
-  start({.downtime = Downtime::skip});
-  EXPECT_EQ(reader.now() - before, Record::kLead + 1);
+  start({.downtime = {Downtime::skip}});
+  EXPECT_GT(reader.now(), before);
+  EXPECT_LE(reader.now() - before, Record::kLead + 1);
 }
 
 TEST_F(Restart, ACooldownNeverGrowsAcrossARebootWhateverTheWallClockSays) {
@@ -83,15 +89,52 @@ TEST_F(Restart, ACooldownNeverGrowsAcrossARebootWhateverTheWallClockSays) {
   }
 }
 
-TEST_F(Restart, TooLongADowntimeIsRefusedUntilAllowed) {
-  reboot(31 * kDay);
-  EXPECT_THAT(refusal(), AllOf(HasSubstr("31.0 d"), HasSubstr("raise --max-downtime")));
-  EXPECT_EQ(start({.max_downtime = 32 * kDay}).downtime, 31 * kDay);
+TEST_F(Restart, TheStoredTimelineReplacesOneThatWasMadeFromAnEmptyDirectoryInThisBoot) {
+  const ShardTime before = reader.now();
+  reboot(kSecond);
+  const test::FakeDisk volume = std::exchange(disk, {});
+  start();
+  const uint64_t lineage = segment.load()->lineage;
+  ASSERT_NE(reader.read().facts.timeline, timeline);
+  disk = volume;
+  start();
+  EXPECT_EQ(reader.read().facts.timeline, timeline);
+  EXPECT_GT(reader.now(), before);
+  EXPECT_NE(segment.load()->lineage, lineage);
+}
+
+TEST_F(Restart, LosingTheRunDirectoryWhileTheRateRisesTakesNoTimeBack) {
+  clock.now.ntp.rate = Rate::from_ppm(400);
+  for (int seconds = 0; seconds < 200; ++seconds) {
+    run(kSecond + 7 * kMillisecond);
+    test::SimulatedHost heir;
+    heir.clock = clock;
+    heir.clock.advance(100 * kSecond);
+    heir.disk.replace(kRecordName, *disk.read(kRecordName));
+    heir.start();
+    ASSERT_GE(heir.reader.now(), segment.load()->mapping.at(heir.clock.now.host)) << seconds;
+  }
+}
+
+TEST_F(Restart, AFloorFromRelease010StandsUntilAReboot) {
+  Publication old = *segment.load();
+  old.mapping = Mapping::starting({clock.now.host, reader.now(), Rate::from_ppm(20)}, Rate::from_ppm(20));
+  segment.store(old);
+  start();
+  run(300 * kSecond);
+  EXPECT_EQ(reader.now(), old.mapping.at(clock.now.host));
+  reboot(kSecond);
+  start();
+  EXPECT_EQ(segment.load()->mapping.floor_rate(), kSlowestRate);
+}
+
+TEST_F(Restart, NothingTurnsAProductionTimelineIntoStaging) {
+  EXPECT_THAT(refusal({.staging = true}), HasSubstr("was not made with --staging"));
 }
 
 TEST_F(Restart, AnotherTickRateIsRefused) {
-  EXPECT_THAT(refusal({.tick_rate = TickRate{64, 1}}), HasSubstr("would renumber"));
-  EXPECT_EQ(refusal({.tick_rate = TickRate{120, 2}}), "it started");
+  EXPECT_THAT(refusal({.keeper = {.tick_rate = TickRate{64, 1}}}), HasSubstr("would renumber"));
+  EXPECT_EQ(refusal({.keeper = {.tick_rate = TickRate{120, 2}}}), "it started");
 }
 
 TEST_F(Restart, ARunDirectoryOfAnotherTimelineIsRefused) {
@@ -121,16 +164,17 @@ TEST_F(Restart, ARecordFromANewerReleaseIsNamedAsSuch) {
   shardclock::store<uint32_t>(reinterpret_cast<uint8_t*>(&newer[8]), crc.checksum());
   disk.replace(kRecordName, newer);
   EXPECT_THAT(refusal(), HasSubstr("from a newer release (format version 2"));
+  EXPECT_EQ(decode_shared_record(newer).timeline, timeline);
 }
 
-TEST_F(Restart, AFullDiskStopsTheMarkButNotTheTime) {
+TEST_F(Restart, AFullDiskStopsTheMarkButNotTheTimeNorARestart) {
   const Reading before = reader.read();
   disk.full = true;
-  EXPECT_THROW(run(10 * kSecond), SystemError);
-  turn();
+  run(10 * kSecond);
   EXPECT_GT(reader.now(), before.durable_until);
   EXPECT_EQ(reader.read().durable_until, before.durable_until);
-  EXPECT_THAT(refusal(), HasSubstr("No space left"));
+  start();
+  EXPECT_EQ(reader.read().facts.state, State::synced);
 }
 
 TEST_F(Restart, RetiringNeverOverwritesAnEarlierRecord) {
@@ -143,7 +187,7 @@ TEST_F(Restart, RetiringNeverOverwritesAnEarlierRecord) {
 }
 
 TEST(PowerCut, AtAnyStepOfWritingTheRecordTimeResumesAboveEveryDurableReading) {
-  for (int step = 0; step < 40; ++step) {
+  for (int step = 0; step < 80; ++step) {
     for (const bool names_survive : {false, true}) {
       test::SimulatedHost host;
       host.disk.steps_until_cut = step;

@@ -1,9 +1,8 @@
 // A lone root on a fake clock and a fake disk.
 #pragma once
 
+#include "engine/cluster/member.h"
 #include "engine/shm/clock_reader.h"
-#include "engine/timeline/keeper.h"
-#include "engine/timeline/resume.h"
 #include "tests/support/fake_disk.h"
 
 namespace shardclock::test {
@@ -21,29 +20,37 @@ class SimulatedHost {
   FakeDisk disk;
   Seqlock<Publication> segment;
   Reader reader{segment, {&clock}};
-  std::optional<Keeper> keeper;
+  std::optional<cluster::Member> member;
 
-  Resumption start(const ResumeOptions& options = {}, const KeeperOptions& keeper_options = {}) {
-    const Resumption resumption = resume(load_record(disk), *segment.load(), clock, options, ++ids_);
-    keeper.emplace(resumption.publication, keeper_options);
-    durable_until_ = {};
-    store(keeper->turn(clock.sample(), {}));
-    turn();
-    return resumption;
+  void start(cluster::MemberOptions options = {}) {
+    options.keeper.host = 1;
+    options.name = "lone";
+    options.seed = {++starts_, 0};
+    member.emplace(cluster::StoredFiles::load(disk), *segment.load(), clock, options);
+    settle();
   }
-  void turn() { segment.store(keeper->turn(clock.sample(), durable_until_)); }
-  void store(const Publication& publication) {
-    const Record record = Record::of(publication, clock.boot(), clock.now.host);
-    save_record(disk, record);
-    durable_until_ = record.mark;
+  void turn() { segment.store(member->turn(clock.sample())); }
+  void store() {
+    const std::optional<cluster::Write> write = member->take_write();
+    if (!write) return;
+    try {
+      write->save(disk);
+      member->stored(true);
+    } catch (const SystemError&) {
+      member->stored(false);
+    }
   }
-  // Lets time pass with the daemon running, and the record written at the end.
+  // Takes the turns that a start or a step needs, with no time passing.
+  void settle() {
+    for (int turns = 0; turns < 6; ++turns, store()) turn();
+  }
+  // Lets time pass with the daemon running.
   void run(Nanos length) {
     for (Nanos left = length; left > 0; left -= Keeper::kPeriod) {
       clock.advance(std::min(left, Keeper::kPeriod));
       turn();
+      store();
     }
-    store(*segment.load());
     turn();
   }
   void lose_run_directory() { segment.store({}); }
@@ -51,10 +58,11 @@ class SimulatedHost {
     clock.reboot(downtime);
     lose_run_directory();
   }
+  const KeeperEvents& events() const { return member->keeper().events(); }
+  cluster::Status status() const { return member->status(clock.now.host); }
 
  private:
-  uint64_t ids_ = 0;
-  ShardTime durable_until_;
+  uint64_t starts_ = 0;
 };
 
 }  // namespace shardclock::test

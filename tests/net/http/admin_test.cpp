@@ -33,7 +33,7 @@ TEST_F(AdminPort, IsReadyWheneverItHasATimeToGive) {
   EXPECT_EQ(get("/readyz").status, 200);
 
   publish(State::unsynced);
-  counters->cluster.store({.hold = cluster::Hold::no_source});
+  counters->cluster.store({.hold = Hold::no_source});
   EXPECT_EQ(get("/readyz").status, 503);
   EXPECT_THAT(get("/readyz").body, HasSubstr("no upstream"));
   EXPECT_EQ(get("/healthz").status, 200) << "a restart would not help";
@@ -68,7 +68,7 @@ TEST_F(AdminPort, MetricsHoldTheCountersExactly) {
 
 TEST_F(AdminPort, AnUpstreamsNameStaysText) {
   cluster::Status status{.role = cluster::Role::follower, .upstream_count = 2};
-  status.slots[0] = {.address = cluster::FixedText<128>::of(R"(a"} 1\)"), .standing = cluster::Standing::ahead};
+  status.slots[0] = {.address = cluster::FixedText<128>::of(R"(a"} 1\)"), .state = cluster::UpstreamState::ahead};
   status.slots[1] = {.address = cluster::FixedText<128>::of("b:1"), .offset = -kMillisecond, .measured = true};
   counters->cluster.store(status);
   const std::string text = get("/metrics").body;

@@ -6,7 +6,7 @@
 #include <span>
 #include <string_view>
 
-#include "engine/time/time.h"
+#include "engine/timeline/keeper_status.h"
 
 namespace shardclock::cluster {
 
@@ -28,7 +28,7 @@ inline constexpr Wording kRoles[] = {{"lone", "a root by itself"}, {"follower", 
 constexpr Wording wording(Role role) { return wording_in(kRoles, role); }
 
 // What a host makes of one upstream. Those from `wrong_key` on are refusals.
-enum class Standing : uint8_t {
+enum class UpstreamState : uint8_t {
   silent,
   followed,
   agreed,
@@ -46,7 +46,7 @@ enum class Standing : uint8_t {
   behind,
   no_majority,
 };
-inline constexpr Wording kStandings[] = {
+inline constexpr Wording kUpstreamStates[] = {
     {"silent", "it does not answer: it is down or cut off, or it has --require-token and another key"},
     {"followed", "this host takes its time from it"},
     {"agreed", "it agrees, and is no nearer to the root"},
@@ -64,11 +64,9 @@ inline constexpr Wording kStandings[] = {
     {"behind", "voted out: it is behind the others"},
     {"no_majority", "the upstreams disagree, and no majority says who is right"},
 };
-constexpr Wording wording(Standing standing) { return wording_in(kStandings, standing); }
-constexpr bool refused(Standing standing) { return standing >= Standing::wrong_key; }
+constexpr Wording wording(UpstreamState state) { return wording_in(kUpstreamStates, state); }
+constexpr bool refused(UpstreamState state) { return state >= UpstreamState::wrong_key; }
 
-// Why a host is unsynced.
-enum class Hold : uint8_t { none, no_source, ahead, behind, storing };
 inline constexpr Wording kHolds[] = {
     {"none", ""},
     {"no_source", "no upstream gives a time that it can use"},
@@ -77,11 +75,23 @@ inline constexpr Wording kHolds[] = {
      "back instead, stop the daemon and its readers, and run `shardclock rejoin`"},
     {"behind", "the cluster is further ahead than --max-step; if the cluster is right, restart with a larger one"},
     {"storing", "its record has yet to reach the disk"},
+    {"confirming", "it is the root, and waits up to 10 s for NTP or its members to say how long the shard was down"},
 };
-constexpr Wording wording(Hold hold) { return wording_in(kHolds, hold); }
 
 // How the last round with etcd went. Those from `unreachable` on are faults.
-enum class EtcdState : uint8_t { unused, connecting, ok, unreachable, damaged, other_timeline, refused };
+enum class EtcdState : uint8_t {
+  unused,
+  connecting,
+  ok,
+  unreachable,
+  damaged,
+  other_timeline,
+  refused,
+  full,
+  no_timeline,
+  wrong_key,
+  newer
+};
 inline constexpr Wording kEtcdStates[] = {
     {"unused", ""},
     {"connecting", "has not answered yet"},
@@ -90,12 +100,16 @@ inline constexpr Wording kEtcdStates[] = {
     {"damaged", "holds a damaged value; delete that key, and the members write it again"},
     {"other_timeline", "holds another timeline; check --etcd-prefix, or stop this daemon and run `shardclock rejoin`"},
     {"refused", "holds a timeline that this host cannot lead"},
+    {"full", "is full, so no root can be elected; compact and defragment it, and disarm its alarm"},
+    {"no_timeline",
+     "holds no timeline; start a member that has its record, or for a new cluster, run `shardclock init`"},
+    {"wrong_key", "holds a timeline that is served with another key; give this host the cluster's --key-file"},
+    {"newer", "holds a value that only a later release can read; upgrade this host"},
 };
 constexpr Wording wording(EtcdState state) { return wording_in(kEtcdStates, state); }
 
 constexpr const char* name(Role role) { return wording(role).name; }
-constexpr const char* name(Standing standing) { return wording(standing).name; }
-constexpr const char* name(Hold hold) { return wording(hold).name; }
+constexpr const char* name(UpstreamState state) { return wording(state).name; }
 constexpr const char* name(EtcdState state) { return wording(state).name; }
 
 // Text of a fixed size. What does not fit is cut off, and what is not printable ASCII becomes '?'.
@@ -121,7 +135,7 @@ struct UpstreamStatus {
   uint64_t accepted = 0;
   uint32_t root = 0;
   uint32_t term = 0;
-  Standing standing = Standing::silent;
+  UpstreamState state = UpstreamState::silent;
   bool measured = false;  // Whether offset, error and rtt mean anything.
   uint8_t hops = 0;
   uint8_t stratum = 0;
@@ -139,6 +153,14 @@ struct Status {
   uint64_t steps = 0;  // Forward steps, and their sum.
   Nanos stepped = 0;
   uint64_t root_changes = 0;
+  Nanos owed = 0;     // Downtime that has yet to be counted or skipped.
+  Nanos counted = 0;  // Downtime that this daemon has counted.
+  uint64_t cold_starts = 0;
+  Rate raw_clock_error;  // Of a raw clock that is too far off to steer; otherwise zero.
+  uint32_t members = 0;  // As last stored.
+  bool utc_confirmed = false;
+  bool staging = false;
+  uint16_t unused = 0;
   FixedText<320> etcd_detail;  // The cause of a fault.
   std::array<UpstreamStatus, kMaxUpstreams> slots;
 
@@ -148,3 +170,10 @@ struct Status {
 };
 
 }  // namespace shardclock::cluster
+
+namespace shardclock {
+
+constexpr cluster::Wording wording(Hold hold) { return cluster::wording_in(cluster::kHolds, hold); }
+constexpr const char* name(Hold hold) { return wording(hold).name; }
+
+}  // namespace shardclock

@@ -1,0 +1,45 @@
+// What a root believes, of its own clocks and its members'. A step of shard time cannot be taken back, so no single
+// wrong clock is ever enough for a long one.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "engine/time/clock.h"
+
+namespace shardclock::cluster {
+
+// Clocks within this of each other agree.
+inline constexpr Nanos kAgreement = 5 * kSecond;
+
+struct WallReadings {
+  WallTime own;
+  HostNtp ntp;
+  std::vector<WallTime> others;       // Those of the members in touch.
+  size_t members = 0;                 // As last stored.
+  bool more_may_come = false;         // The root is new, and has not heard every member yet.
+  std::optional<WallTime> published;  // UTC as the shard has it now, if it has any.
+};
+
+struct Utc {
+  WallTime wall;
+  bool confirmed = false;
+  bool overruled = false;  // It is not the root's own wall clock.
+};
+
+// A reading is confirmed by a majority of members that agree, or by NTP if no majority contradicts it.
+Utc judge_utc(WallReadings readings);
+
+struct Witnesses {
+  std::vector<Nanos> leads;       // How far each member has served the timeline beyond the root's time.
+  std::vector<Nanos> wall_leads;  // How far the root's own wall clock says that it has fallen behind, by each measure.
+  // Just after a cold start one member's mark or unbroken clock is enough, up to a limit.
+  std::vector<Nanos> single_leads;
+  Nanos single_limit = 0;
+};
+
+// How far the root must step to catch up: the most that two witnesses agree on. 0 if there is no such evidence.
+Nanos witnessed_lead(Witnesses witnesses);
+
+}  // namespace shardclock::cluster

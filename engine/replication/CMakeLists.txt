@@ -1,0 +1,1 @@
+shardclock_module(replication LINK shardclock_named_clocks shardclock_timeline)

@@ -1,0 +1,29 @@
+#include "engine/replication/host_state.h"
+
+namespace shardclock {
+
+void fields(auto& io, Stamp& stamp) { io(stamp.id, stamp.ns); }
+
+namespace cluster {
+
+void fields(auto& io, HostState& state) {
+  io(state.timeline, state.member, state.notice, state.ballot, state.keys, state.promoted, state.clock_floors);
+}
+
+HostState HostState::first(uint64_t timeline, uint64_t member, const std::optional<Record>& record) {
+  HostState state{.timeline = timeline, .member = member};
+  if (record && record->timeline == timeline) state.notice.downtime.settled.ns = record->utc_offset();
+  return state;
+}
+
+std::string encode_host_state(const HostState& state) { return encode_file(kHostStateFormat, state); }
+
+HostState decode_host_state(std::string_view bytes) { return decode_file<HostState>(kHostStateFormat, bytes); }
+
+HostState load_host_state(Disk& disk) {
+  return load_file(disk, kHostStateFormat, decode_host_state, "remove it, which forgets any downtime that is owed")
+      .value_or(HostState{});
+}
+
+}  // namespace cluster
+}  // namespace shardclock

@@ -1,0 +1,88 @@
+// What members say to each other besides the time. docs/protocol.md describes the bytes.
+#pragma once
+
+#include <variant>
+
+#include "engine/replication/command.h"
+#include "engine/replication/notice.h"
+#include "engine/replication/shared_state.h"
+#include "engine/timeline/reference.h"
+#include "engine/wire/member_message.h"
+
+namespace shardclock::cluster {
+
+inline constexpr size_t kMaxName = 261;  // The longest host name, and a port.
+
+// All that a member has to say of itself.
+struct Report {
+  std::string name;
+  uint64_t member = 0;  // Both outlive a reboot, as the host's id does not.
+  uint64_t timeline = 0;
+  Rank rank;  // Of the root that it follows, or of its own term.
+  State state = State::unsynced;
+  uint8_t hops = 0;
+  bool elected = false;   // It runs under --etcd.
+  bool can_lead = false;  // It would take the seat if it were handed over.
+  uint32_t audience = 0;  // How many members poll it, and get its answers.
+  std::string heir;       // The member to which a stopping root hands the seat.
+
+  // As a witness. A clock is unbroken if the host has served since it booted.
+  WallTime wall;  // Its own wall clock, whatever the root says.
+  bool unbroken = false;
+  ShardTime time;  // By its unbroken clock, or else when its record was written.
+  ShardTime mark;
+  uint32_t served_root = 0;  // Whose time that is.
+
+  Notice notice;
+  bool notice_stored = false;
+  Nanos owed = 0;
+  bool utc_confirmed = false;
+
+  // Of the shared state. The second of each pair is on its disk.
+  uint64_t ballot = 0, stored_ballot = 0;
+  Version version, stored_version;
+  Version assembling;
+  uint64_t chunks_held = 0;  // A bit for each chunk of that version.
+
+  bool plausible() const;
+};
+
+// A piece of the encoded shared state.
+struct Chunk {
+  static constexpr size_t kSize = 1024;
+
+  uint64_t timeline = 0;
+  Version version;
+  uint8_t index = 0;
+  uint8_t count = 0;
+  std::string bytes;
+};
+static_assert(SharedState::kMaxEncodedSize <= 64 * Chunk::kSize, "Report::chunks_held has 64 bits");
+
+// A moment in the life of one daemon. Sent back, it proves that a message was made after that moment.
+struct Cookie {
+  uint64_t daemon = 0;  // Random at each start.
+  HostTime at;
+};
+
+struct Message {
+  using Body = std::variant<Report, Chunk, Command, CommandResult>;
+
+  uint32_t host = 0;
+  uint64_t sequence = 0;
+  Cookie cookie;
+  Cookie echo;        // The newest that the sender has of the receiver's.
+  uint64_t link = 0;  // The requester's own name for the path, which answers repeat.
+  // In a request: its answers arrive. In an answer: the request was fresh, and so believed.
+  bool heard = false;
+  Body body;
+};
+
+std::string encode_message(const Message& message, native::Kind kind, const ServerKey& key);
+// Nothing, unless a member made it and this release can read it.
+std::optional<Message> decode_message(std::string_view bytes, native::Kind kind, const KeyRing& keys);
+
+// Each names a key, and tells nothing of it.
+std::vector<uint64_t> fingerprints(const KeyRing& keys);
+
+}  // namespace shardclock::cluster

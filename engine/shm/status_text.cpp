@@ -1,0 +1,23 @@
+#include "engine/shm/status_text.h"
+
+#include <fmt/format.h>
+
+#include "engine/text/units.h"
+
+namespace shardclock::cluster {
+
+std::string describe_debt(Nanos owed) {
+  return fmt::format(
+      "{} of downtime is owed: the wall clock says so, and it is unconfirmed or above --max-downtime; if it is right, "
+      "run `shardclock downtime count`, or else correct the clock or run `shardclock downtime skip`",
+      format_duration(owed));
+}
+
+std::string describe_raw_clock(Rate error) {
+  return fmt::format(
+      "NTP has been running the wall clock {:+} ppm from the raw one for minutes, which is more than shard time can be "
+      "steered by; unless it is correcting a large offset, the clocksource is faulty",
+      error.gain(kMillisecond));
+}
+
+}  // namespace shardclock::cluster

@@ -1,0 +1,96 @@
+#include "engine/timeline/steering.h"
+
+#include <cstdlib>
+
+namespace shardclock {
+namespace {
+
+// A root ignores a change of frequency below the first, and makes one up to the second at once.
+constexpr Rate kDeadband{Rate::from_ppm(1).scaled / 20}, kSmallChange = Rate::from_ppm(2);
+// A larger one shrinks with this time constant, at 1 to 10 ppm a second. So it is within 10 ppm in two minutes, which
+// with a long commitment makes three.
+constexpr Nanos kRampTime = 15 * kSecond;
+constexpr Rate kSlowestRamp = Rate::from_ppm(1), kFastestRamp = Rate::from_ppm(10);
+
+Rate distance(Rate a, Rate b) { return {std::abs(a.scaled - b.scaled)}; }
+Rate pending_rate(const Mapping& mapping) { return mapping.lines[Mapping::kPending].rate; }
+
+// A rate is chosen as late as it can be, from the newest knowledge.
+bool next_rate_is_due(const Mapping& mapping, HostTime now) {
+  return now >= mapping.pending_from && mapping.horizon - now <= Mapping::kCommitment;
+}
+
+Rate ramped(Rate from, Rate to) {
+  const int64_t each_second =
+      std::clamp(distance(from, to).scaled / (kRampTime / kSecond), kSlowestRamp.scaled, kFastestRamp.scaled);
+  const int64_t change = each_second * Mapping::kCommitment / kSecond;
+  return {from.scaled + (from < to ? change : -change)};
+}
+
+}  // namespace
+
+// After a late turn the new line starts in the past, and makes up at once what the floor lost.
+Mapping steered_towards(const Reference& reference, const Mapping& mapping, HostTime now) {
+  constexpr double kMostRate = 0.1;  // Keeps the conversion in range; the mapping has its own limits.
+  if (!next_rate_is_due(mapping, now)) return mapping;
+  const HostTime meeting = std::max(now, mapping.horizon) + 2 * Mapping::kCommitment;
+  const Nanos length = meeting - mapping.horizon;
+  const Nanos gain = reference.at(meeting).time - mapping.at(mapping.horizon) - length;
+  const double rate = std::clamp(static_cast<double>(gain) / static_cast<double>(length), -kMostRate, kMostRate);
+  return mapping.extended(now, sync::to_rate(rate));
+}
+
+bool lies_on(const Reference& reference, const Mapping& mapping, HostTime now) {
+  constexpr Nanos kClose = 50;  // Far inside the microsecond that followers allow for stamps.
+  const auto close_at = [&](HostTime at) { return std::abs(mapping.at(at) - reference.at(at).time) <= kClose; };
+  return reference.exact() && now < mapping.horizon && close_at(now) && close_at(std::max(now, mapping.pending_from)) &&
+         close_at(mapping.horizon) && distance(pending_rate(mapping), reference.estimate.rate) < kSmallChange;
+}
+
+Mapping tuned_to(Rate frequency, Nanos commitment, const Mapping& mapping, HostTime now) {
+  const Rate rate = pending_rate(mapping), change = distance(rate, frequency);
+  if (kSmallChange < change) {
+    // The time since a missed horizon is made up at the old rate, which the bound promised.
+    if (now >= mapping.horizon) return mapping.prolonged(now + Mapping::kCommitment);
+    return next_rate_is_due(mapping, now) ? mapping.extended(now, ramped(rate, frequency)) : mapping;
+  }
+  const bool changes = kDeadband < change && now < mapping.horizon;
+  return (changes ? mapping.extended(now, frequency) : mapping).prolonged(now + commitment);
+}
+
+Line root_line(const Mapping& mapping, HostTime now) {
+  return mapping.lines[now < mapping.pending_from ? Mapping::kCurrent : Mapping::kPending];
+}
+
+std::optional<Mapping> committed_at(Rate rate, const Mapping& mapping, HostTime now) {
+  const bool begins_soon = now < mapping.pending_from && mapping.pending_from - now <= 2 * Mapping::kCommitment;
+  if (rate == pending_rate(mapping)) return mapping.prolonged(now + kLongCommitment);
+  if (begins_soon) return std::nullopt;
+  return mapping.extended(now, rate).prolonged(now + kLongCommitment);
+}
+
+// The mapping may leave the reference's axis at its committed rates, and then at the floor's.
+void bound_by(const Reference& reference, HostTime now, Publication& publication) {
+  constexpr Nanos kRounding = 8;
+  const Mapping& mapping = publication.mapping;
+  const sync::Estimate estimate = reference.at(now);
+  const ShardTime time = mapping.at(now);
+  const Rate axis = reference.axis();
+  // Never zero, which says that the mapping is the authority.
+  const Rate committed =
+      std::max({distance(mapping.line_at(now).rate, axis), distance(pending_rate(mapping), axis), Rate{1}});
+  publication.facts.error = std::max(time - estimate.earliest, estimate.latest - time) + kRounding;
+  publication.decay = {.heartbeat = now,
+                       .drift = {estimate.spread.scaled + committed.scaled},
+                       .lapse = {std::max<int64_t>(distance(mapping.floor_rate(), axis).scaled - committed.scaled, 0)}};
+}
+
+// A root is the authority, so it has no error up to its horizon.
+void bound_as_root(Rate max_drift, HostTime now, Publication& publication) {
+  const Mapping& mapping = publication.mapping;
+  publication.facts.error = 0;
+  publication.decay = {.heartbeat = now,
+                       .lapse = std::max(max_drift, distance(mapping.floor_rate(), pending_rate(mapping)))};
+}
+
+}  // namespace shardclock

@@ -1,0 +1,220 @@
+#include "net/cluster/timekeeper.h"
+
+#include <fmt/ranges.h>
+#include <spdlog/spdlog.h>
+
+#include "engine/os/random.h"
+#include "net/cluster/member_options.h"
+
+namespace shardclock::cluster {
+
+Timekeeper::Timekeeper(const ClusterSettings& settings, const OwnedDirectory& state_dir, RunDirectory& run_dir,
+                       const Publication& live, const ServingContext& context, const Address& listening)
+    : disk_(state_dir),
+      run_dir_(run_dir),
+      game_(run_dir.add_published<GameSegment>()),
+      context_(context),
+      policy_(context.policy),
+      session_id_(random_word()) {
+  const MemberOptions options = member_options(settings, state_dir, listening);
+  if (options.elected) etcd_.emplace(settings, Peer{options.keeper.host, options.name}, shared_);
+  shared_.member.emplace(StoredFiles::load(disk_), live, shared_.clock, options);
+  log_.emplace(shared_.member->resumption());
+  turn();
+  if (settings.alone()) {
+    start_alone();
+  } else {
+    spdlog::info("host {:08x} {}", options.keeper.host,
+                 etcd_ ? fmt::format("joins {} in etcd as {}", settings.etcd_prefix, options.name)
+                       : fmt::format("follows {}", fmt::join(settings.follow, " ")));
+  }
+  report_status();
+
+  keeper_thread_.emplace("keeper", [this](const StopSignal& stop) { keep_time(stop); });
+  disk_thread_.emplace("record", [this](const StopSignal& stop) {
+    std::unique_lock lock(shared_.mutex);
+    while (!stop.raised()) {
+      if (!write_files(lock)) shared_.wait_for_turn(lock);
+    }
+  });
+  status_thread_.emplace("status", [this](const StopSignal& stop) {
+    while (!stop.wait(2 * Keeper::kPeriod)) report_status();
+  });
+  if (etcd_) etcd_->start();
+}
+
+// Readers of release 0.1.0 look for a dead keeper only past the horizon, which is now a minute off.
+Timekeeper::~Timekeeper() {
+  keeper_thread_.reset();
+  Publication last = context_.clock.publication();
+  if (last.facts.state != State::synced) return;
+  last.facts.state = State::holdover;
+  run_dir_.publish(last);
+}
+
+// A lone root has the time by when its daemon says that it is ready, unless it has to wait for something.
+void Timekeeper::start_alone() {
+  constexpr int kTurnsToServe = 5;  // From withdrawing, through held and arming, with its files written.
+  for (int turns = 0; turns < kTurnsToServe && write_failure_.empty(); ++turns) {
+    std::unique_lock lock(shared_.mutex);
+    write_files(lock);
+    lock.unlock();
+    turn();
+  }
+  const bool creates = shared_.member->resumption().origin == Resumption::Origin::nothing;
+  if (creates && !shared_.member->keeper().serving()) throw std::runtime_error(write_failure_);
+}
+
+void Timekeeper::stop() {
+  std::unique_lock lock(shared_.mutex);
+  shared_.member->stop();
+  while (!shared_.member->stopped()) shared_.wait_for_turn(lock);
+  lock.unlock();
+  if (etcd_) etcd_->stop();
+  status_thread_.reset();
+  disk_thread_.reset();
+  keeper_thread_.reset();
+}
+
+void Timekeeper::keep_time(const StopSignal& stop) {
+  // A bound widens with the age of its reply, so requests leave just in time for the next turn.
+  constexpr Nanos kPollLead = 2 * kMillisecond;
+  while (!stop.raised()) {
+    poll();
+    receive_for(kPollLead);
+    turn();
+    receive_for(Keeper::kPeriod - kPollLead);
+  }
+}
+
+// Two names for one server would give it two votes, so only the first has the address.
+std::optional<Address> Timekeeper::address_of(const std::string& upstream) const {
+  const std::optional<Address> address = resolver_.find(upstream);
+  for (auto earlier = upstreams_.begin(); address && earlier != upstreams_.end() && *earlier != upstream; ++earlier) {
+    const std::optional<Address> other = resolver_.find(*earlier);
+    if (other && other->text() == address->text()) return std::nullopt;
+  }
+  return address;
+}
+
+void Timekeeper::poll() {
+  const Session session = policy_.get().keys.keys[0].issuer(Signer::member).mint(session_id_, Session::kSequenced);
+  const std::lock_guard lock(shared_.mutex);
+  const HostTime now = context_.clock.host().now();
+  shared_.member->follower().poll(now, session, [&](const std::string& upstream, const Packet& packet) {
+    const std::optional<Address> address = address_of(upstream);
+    return address ? socket_.send(*address, packet) : now;
+  });
+}
+
+void Timekeeper::receive_for(Nanos length) {
+  const HostClock& host = context_.clock.host();
+  const HostTime start = host.now();
+  for (HostTime now = start; now >= start && now - start < length; now = host.now()) {
+    socket_.wait(start + length, context_.inbox->fd());
+    if (const std::optional<PollSocket::Arrival> arrival = socket_.receive()) {
+      shared_.locked([&](Member& member) {
+        Packet reply;
+        if (arrival->bytes.size() != reply.size()) return member.receive_message(arrival->bytes, "", host.now());
+        std::ranges::copy(arrival->bytes, reply.begin());
+        member.follower().receive(reply, arrival->at);
+      });
+    }
+    if (const std::optional<MemberInbox::Delivery> delivery = context_.inbox->take()) {
+      shared_.locked([&](Member& member) { member.receive_message(delivery->bytes, delivery->way_back, host.now()); });
+    }
+  }
+}
+
+void Timekeeper::turn() {
+  const std::function<Reading()> read_clock = [this] { return context_.clock.read(); };
+  std::unique_lock lock(shared_.mutex);
+  Member& member = *shared_.member;
+  member.set_keys(policy_.refresh().keys);
+  const ClockSample now = shared_.clock.sample();
+  const Publication& next = member.turn(now);
+  game_.write([&](GameSegment& segment) { member.before_clock(segment, read_clock); });
+  context_.before_publishing(next);
+  run_dir_.publish(next);
+  game_.write([&](GameSegment& segment) { member.after_clock(segment, read_clock); });
+  context_.counters.keeper.store(member.keeper().events());
+  context_.counters.cluster.store(member.status(now.host));
+  const std::vector<Outgoing> messages = member.take_messages();
+  const std::vector<std::string> upstreams = member.upstream_addresses();
+  lock.unlock();
+  shared_.turned.notify_all();
+
+  if (upstreams != upstreams_) resolver_.want(upstreams_ = upstreams, native::kDefaultPort);
+  for (const auto& [route, bytes] : messages) {
+    if (!route.to_upstream) {
+      MemberInbox::answer(route.where, bytes);
+    } else if (const std::optional<Address> address = address_of(route.where)) {
+      socket_.send(*address, {reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()});
+    }
+  }
+}
+
+// Says whether there was anything to write. It logs the first failure, and the recovery.
+bool Timekeeper::write_files(std::unique_lock<std::mutex>& lock) {
+  const std::optional<Write> write = shared_.member->take_write();
+  if (!write) return false;
+  const bool lists_members = etcd_ && shared_.member->keeper().serving();
+  const std::vector<std::string> members = lists_members ? shared_.member->upstream_addresses() : remembered_members_;
+  lock.unlock();
+  bool durable = false;
+  try {
+    write->save(disk_);
+    durable = true;
+    if (members != remembered_members_) disk_.replace(kMembersName, fmt::format("{}\n", fmt::join(members, "\n")));
+    remembered_members_ = members;
+    if (!std::exchange(write_failure_, "").empty()) spdlog::info("the record is being written again");
+  } catch (const SystemError& error) {
+    context_.counters.record_failures.add();
+    if (std::exchange(write_failure_, error.what()).empty()) {
+      spdlog::error("time goes on, but a reboot could take it back: {}", error.what());
+    }
+  }
+  lock.lock();
+  shared_.member->stored(durable);
+  return true;
+}
+
+void Timekeeper::report_status() {
+  std::unique_lock lock(shared_.mutex);
+  const Reading now = context_.clock.read();
+  const Status status = shared_.member->status(now.host);
+  const KeeperEvents events = shared_.member->keeper().events();
+  lock.unlock();
+  log_->note(status, events, now);
+  const auto logged = std::exchange(name_failures_, resolver_.failures());
+  for (const auto& [name, cause] : name_failures_) {
+    if (!logged.contains(name)) spdlog::warn("upstream {}: {}", name, cause);
+  }
+}
+
+std::string Timekeeper::command(const std::string& request, const StopSignal& stop) {
+  Command command;
+  std::optional<CommandResult> result;
+  try {
+    FieldReader{request}(command);
+    if (command.clock_request.size() > ClockRequest::kMaxEncodedSize) throw std::invalid_argument("is too long");
+  } catch (const std::invalid_argument& fault) {
+    result = {0, CommandResult::Outcome::refused, fmt::format("the command {}", fault.what())};
+  }
+  std::unique_lock lock(shared_.mutex);
+  if (!result) shared_.member->commands().submit(command, context_.clock.host().now());
+  while (!result) {
+    shared_.wait_for_turn(lock);
+    result = shared_.member->commands().take_result(command.id);
+    if (!result && stop.raised()) throw std::runtime_error("the daemon is stopping");
+  }
+  lock.unlock();
+  if (result->outcome == CommandResult::Outcome::done && command.changes_something()) {
+    spdlog::info("command: {}", result->text.substr(0, result->text.find('\n')));
+  }
+  FieldWriter writer;
+  writer(*result);
+  return writer.bytes;
+}
+
+}  // namespace shardclock::cluster

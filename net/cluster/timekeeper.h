@@ -1,0 +1,59 @@
+// Runs a Member on real clocks, sockets, files and etcd: as a lone root, or in a cluster.
+//
+// The keeper's thread polls and publishes. The disk, etcd and the log each have a thread of their own.
+#pragma once
+
+#include "net/cluster/etcd_rounds.h"
+#include "net/cluster/poll_socket.h"
+#include "net/cluster/status_log.h"
+#include "net/run_dir/run_directory.h"
+#include "net/socket/serving_context.h"
+
+namespace shardclock::cluster {
+
+class Timekeeper {
+ public:
+  // On return the clock is published, though it may be unsynced. Throws, with the cause and the remedy.
+  Timekeeper(const ClusterSettings& settings, const OwnedDirectory& state_dir, RunDirectory& run_dir,
+             const Publication& live, const ServingContext& context, const Address& listening);
+  ~Timekeeper();
+
+  // Takes an encoded Command, waits for its result, and returns that, encoded. Any thread may call it.
+  std::string command(const std::string& request, const StopSignal& stop);
+  // Hands the seat over, commits the rate, and ends every thread. It takes a second or so at most.
+  void stop();
+
+ private:
+  void start_alone();
+  void keep_time(const StopSignal& stop);
+  void poll();
+  void receive_for(Nanos length);
+  void turn();
+  std::optional<Address> address_of(const std::string& upstream) const;
+  bool write_files(std::unique_lock<std::mutex>& lock);
+  void report_status();
+
+  DirectoryDisk disk_;
+  RunDirectory& run_dir_;
+  PublishedSegment<GameSegment>& game_;
+  const ServingContext& context_;
+  SeqlockCache<Policy> policy_;
+  const uint64_t session_id_;
+  PollSocket socket_;
+  Resolver resolver_;
+  SharedMember shared_;
+  std::optional<EtcdRounds> etcd_;
+
+  // Each of these belongs to one thread.
+  std::vector<std::string> upstreams_;
+  std::string write_failure_;
+  std::vector<std::string> remembered_members_;
+  std::optional<StatusLog> log_;
+  std::map<std::string, std::string> name_failures_;
+
+  std::optional<Worker> keeper_thread_;
+  std::optional<Worker> disk_thread_;
+  std::optional<Worker> status_thread_;
+};
+
+}  // namespace shardclock::cluster

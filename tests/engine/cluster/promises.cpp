@@ -1,0 +1,99 @@
+#include "tests/engine/cluster/promises.h"
+
+#include <fmt/format.h>
+
+#include "engine/timeline/steering.h"
+
+namespace shardclock::test {
+namespace {
+
+// A mapping may run 500 ppm faster than a crystal that is itself 100 ppm fast.
+constexpr Rate kMostDrift = Rate::from_ppm(600);
+// Where two lines meet.
+constexpr Nanos kRounding = 2;
+// The simulations make no more named clocks than this.
+constexpr size_t kClocksInUse = 4;
+
+[[noreturn]] void fail(const Machine& machine, Nanos now, const char* promise, Nanos by) {
+  const ClockFacts facts = machine.read().facts;
+  throw std::logic_error(fmt::format("at {} ms, host {} ({}, term {}) {} by {} ns", now / kMillisecond, machine.address,
+                                     name(facts.state), facts.term, promise, by));
+}
+
+}  // namespace
+
+// A short gap is the difference of two wall readings, so it is no further off than they are.
+void Promises::note_cold_start() {
+  const Nanos wrong_gap = worst_wall_error_ > DowntimeAccount::kShortGap
+                              ? DowntimeAccount::kShortGap
+                              : std::min(2 * worst_wall_error_, DowntimeAccount::kShortGap);
+  allowed_lead_ += cluster::Election::kMarkLead + wrong_gap;
+}
+
+void Promises::note_publication(Machine& machine, Nanos now) {
+  const Publication& publication = machine.segment;
+  const ClockFacts& facts = publication.facts;
+  const Keeper& keeper = machine.member->keeper();
+  if (!keeper.changing()) machine.announced = machine.member->host_state().notice.announced;
+  if (facts.state == State::unsynced || facts.root != machine.id || facts.hops != 0) return;
+
+  const sync::Estimate& exact = keeper.reference().estimate;
+  const Mapping mapping = publication.decay.drift == Rate{} ? publication.mapping
+                                                            : Mapping::starting({exact.local, exact.time, exact.rate});
+  Authority& authority = authorities_.try_emplace(rank_of(facts), Authority{machine.crystal, mapping}).first->second;
+  authority.crystal = machine.crystal;
+  const ShardTime before = root_time(facts, now);
+  authority.mapping = mapping;
+  const Nanos step = root_time(facts, now) - before;
+  if (step < -kMillisecond) fail(machine, now, "moved its own line back", -step);
+  if (std::abs(step) > kMicrosecond) authority.stepped += std::abs(step);
+  if (!keeper.changing()) authority.stepped_by_announced.try_emplace(machine.announced, authority.stepped);
+}
+
+ShardTime Promises::root_time(const ClockFacts& facts, Nanos now) const {
+  const Authority& authority = authorities_.at(rank_of(facts));
+  const HostTime host = authority.crystal.at(now);
+  return root_line(authority.mapping, host).at(host);
+}
+
+void Promises::check(Machine& machine, Nanos now) {
+  const Reading reading = machine.read();
+  if (!reading.has_time()) return;
+  if (reading.time < machine.highest) fail(machine, now, "went back", machine.highest - reading.time);
+  machine.highest = reading.time;
+  machine.mark = std::max(machine.mark, reading.durable_until + 1);
+  check_game_clocks(machine, reading, now);
+  if (!machine.checked) return;
+
+  if (timeline_ == 0) {
+    timeline_ = reading.facts.timeline;
+    started_at_ = now - reading.time.ns;
+  }
+  if (reading.facts.timeline != timeline_) fail(machine, now, "is on a second timeline", 0);
+  const Nanos too_far = lead(reading, now) - allowed_lead_ - kMostDrift.gain(now) - kSecond;
+  if (too_far > 0) fail(machine, now, "leads the time that has passed", too_far);
+  if (!bounds_hold) return;
+
+  const Nanos miss = std::abs(reading.time - root_time(reading.facts, now)) - reading.facts.error;
+  if (miss <= kRounding) return;
+  const Authority& authority = authorities_.at(rank_of(reading.facts));
+  const auto heard = authority.stepped_by_announced.find(machine.announced);
+  const Nanos unheard = authority.stepped - (heard == authority.stepped_by_announced.end() ? 0 : heard->second);
+  if (miss > unheard) fail(machine, now, "misses its root's time", miss - unheard);
+}
+
+void Promises::check_game_clocks(Machine& machine, const Reading& reading, Nanos now) const {
+  for (size_t entry = 0; entry < kClocksInUse; ++entry) {
+    const GameResult<NamedReading> named = machine.read_clock(entry);
+    if (named.error == GameError::no_such_clock && entry == 0 && machine.highest_game.empty()) return;
+    if (!named) continue;
+    const uint64_t id = named.value.revision;
+    const GameTime time = named.value.held.time;
+    GameTime& highest = machine.highest_game.try_emplace(id, time).first->second;
+    if (time < highest) fail(machine, now, "has a named clock that went back", highest - time);
+    highest = time;
+    if (reading.time <= reading.durable_until && !machine.disk_full) machine.durable_game[id] = time;
+  }
+}
+
+}  // namespace shardclock::test

@@ -1,0 +1,29 @@
+#include "tools/shardclock/daemon_command.h"
+
+#include <fmt/format.h>
+
+#include "engine/os/random.h"
+#include "net/command/client.h"
+
+namespace shardclock {
+
+uint64_t run_in_daemon(const Path& run_dir, cluster::Command command) {
+  constexpr Nanos kPatience = 20 * kSecond;  // The daemon gives up first, and can say more.
+  command.id = random_word();
+  FieldWriter request;
+  request(command);
+  std::string reply;
+  try {
+    reply = send_command(run_dir, request.bytes, kPatience);
+  } catch (const CommandOutcomeUnknown& error) {
+    throw std::runtime_error(
+        fmt::format("{}; it is safe to repeat the command, which is not applied twice", error.what()));
+  }
+  cluster::CommandResult result;
+  FieldReader{reply}(result);
+  if (result.outcome != cluster::CommandResult::Outcome::done) throw std::runtime_error(result.text);
+  if (command.kind != cluster::Command::Kind::advance_reported) fmt::print("{}\n", result.text);
+  return command.id;
+}
+
+}  // namespace shardclock

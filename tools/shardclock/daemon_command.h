@@ -1,0 +1,13 @@
+// What the commands that go through the daemon's command socket share.
+#pragma once
+
+#include "engine/os/directories.h"
+#include "engine/replication/command.h"
+
+namespace shardclock {
+
+// Gives the command a fresh id, has the daemon carry it out, and prints what it says. Returns the id. Throws, with the
+// cause and the remedy, unless it is on a majority's disks.
+uint64_t run_in_daemon(const Path& run_dir, cluster::Command command);
+
+}  // namespace shardclock
