@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { createSocket } from "node:dgram";
+import { join } from "node:path";
 import test from "node:test";
 
 import { Chromium } from "./chromium.mjs";
-import { Server } from "./support.mjs";
+import { newFolder, Server, shardclock } from "./support.mjs";
 
 const browser = new Chromium();
 
@@ -78,6 +79,25 @@ await test("the bound covers a clock that is rounded to 100 ms", async (t) => {
   assert.ok((await tab.evaluate("clock.resolution")) >= 200);
   for (let round = 0; round < 10; ++round) await server.assertBoundHolds(reader(tab));
   assert.equal(await tab.evaluate("clock.read().steps"), 0);
+});
+
+await test("the page says why it has no time, and takes a session from its address at any moment", async (t) => {
+  const key = join(newFolder(), "key");
+  shardclock("keygen", key);
+  const server = await Server.start(t, "--key-file", key, "--require-token");
+  const tab = await browser.open(t, `${server.url.replace("ws", "http")}#top`);
+  const problem = "document.getElementById('problem').textContent";
+  await tab.until(`${problem}.includes("session is missing")`);
+
+  const session = shardclock("token", "--key-file", key, "--run-dir", server.runDir).trim();
+  await tab.evaluate(`location.hash = "${session}"`);
+  await tab.until(`clock.read().state === "synced" && ${problem} === ""`);
+  assert.ok((await tab.evaluate("document.getElementById('another').href")).endsWith(session));
+
+  await tab.call("Emulation.setDeviceMetricsOverride", { width: 180, height: 640, deviceScaleFactor: 2, mobile: false });
+  assert.ok(await tab.evaluate("document.documentElement.scrollWidth <= innerWidth"));
+  await server.stop();
+  await tab.until(`${problem}.includes("does not open")`);
 });
 
 await browser.close();

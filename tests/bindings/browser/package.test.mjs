@@ -60,7 +60,7 @@ test("there is no time before a hint or a reply", async () => {
   assert.deepEqual([client.now(), client.read().tick, client.tickTime(1)], [NaN, NaN, NaN]);
   assert.equal(client.receive(new Uint8Array(100_000)), "malformed");
   client.hint(1500, { ticks: 64, seconds: 1 }, 0);
-  assert.deepEqual([client.now(250), client.read(250).tick, client.read().hinted], [1750, 112, true]);
+  assert.deepEqual([client.now(250), client.read(250).tick, client.read(250).hinted], [1750, 112, true]);
   assert.deepEqual([client.now(0), client.timeAt(0)], [1750, 1500]);
   assert.equal(client.tickTime(112), 1750);
 });

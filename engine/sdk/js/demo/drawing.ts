@@ -50,11 +50,22 @@ export function drawOrbits(canvas: HTMLCanvasElement, time: number): void {
   }
 }
 
+/** The runs of points between those that have no value. */
+function stretches(points: Point[]): Point[][] {
+  const runs: Point[][] = [[]];
+  for (const point of points) {
+    if (Number.isNaN(point.value)) runs.push([]);
+    else runs[runs.length - 1].push(point);
+  }
+  return runs.filter((run) => run.length > 0);
+}
+
 /** A line within a band, with the newest point on the right. */
 export function drawPlot(canvas: HTMLCanvasElement, points: Point[], ink: string, signed: boolean): void {
   const [LEFT, TOP, BOTTOM] = [62, 8, 24];
   const [pen, width, height] = begin(canvas);
-  const reach = Math.max(0.1, ...points.map(({ low, high }) => Math.max(-low, high)));
+  const runs = stretches(points);
+  const reach = Math.max(0.1, ...runs.flat().map(({ low, high }) => Math.max(-low, high)));
   const decade = 10 ** Math.floor(Math.log10(reach));
   const most = Math.ceil(reach / decade) * decade;
   const least = signed ? -most : 0;
@@ -70,13 +81,16 @@ export function drawPlot(canvas: HTMLCanvasElement, points: Point[], ink: string
   pen.textAlign = "left";
   pen.fillText(`${PLOT_SPAN / 1000} s ago`, LEFT, height - 4);
 
-  Object.assign(pen, { fillStyle: colour(ink), strokeStyle: colour(ink), lineWidth: 2, globalAlpha: 0.2 });
-  pen.beginPath();
-  for (const { age, high } of points) pen.lineTo(x(age), y(high));
-  for (const { age, low } of [...points].reverse()) pen.lineTo(x(age), y(low));
-  pen.fill();
-  pen.globalAlpha = 1;
-  pen.beginPath();
-  for (const { age, value } of points) pen.lineTo(x(age), y(value));
-  pen.stroke();
+  Object.assign(pen, { fillStyle: colour(ink), strokeStyle: colour(ink), lineWidth: 2 });
+  for (const run of runs) {
+    pen.globalAlpha = 0.2;
+    pen.beginPath();
+    for (const { age, high } of run) pen.lineTo(x(age), y(high));
+    for (const { age, low } of [...run].reverse()) pen.lineTo(x(age), y(low));
+    pen.fill();
+    pen.globalAlpha = 1;
+    pen.beginPath();
+    for (const { age, value } of run) pen.lineTo(x(age), y(value));
+    pen.stroke();
+  }
 }

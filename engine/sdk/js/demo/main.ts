@@ -2,6 +2,8 @@
 import { connect, Reading } from "../src/browser.js";
 import { drawOrbits, drawPlot, formatLength, PLOT_SPAN } from "./drawing.js";
 
+const TIME_TO_CONNECT = 1000;
+
 const element = (id: string): HTMLElement => document.getElementById(id) as HTMLElement;
 const canvas = (id: string): HTMLCanvasElement => element(id) as HTMLCanvasElement;
 
@@ -16,14 +18,25 @@ function formatTime(ms: number): string {
 
 async function main(): Promise<void> {
   const url = new URL(".", location.href).href.replace(/^http/, "ws");
-  const clock = await connect(url, { session: location.hash.slice(1) || undefined });
+  const clock = await connect(url);
   Object.assign(window, { clock }); // For the console.
   show("resolution", formatLength(clock.resolution));
+  const started = clock.localClock();
   let history: (Reading & { local: number })[] = [];
+
+  function takeSession(): void {
+    (element("another") as HTMLAnchorElement).href = location.href;
+    try {
+      clock.setSession(location.hash.slice(1));
+    } catch {
+      // Not every fragment is a session. If the server needs one, the problem shown says so.
+    }
+  }
 
   function sample(): void {
     const local = clock.localClock();
     const now = clock.read(local);
+    show("problem", local - started > TIME_TO_CONNECT ? clock.problem() : "");
     if (now.state === "unsynced") return;
     history = history.filter((old) => local - old.local <= PLOT_SPAN && old.steps === now.steps);
     history.push({ ...now, local });
@@ -32,12 +45,14 @@ async function main(): Promise<void> {
       const [value, low, high] = [old.time, old.earliest, old.latest].map((time) => time - expected);
       return { age: local - old.local, value, low, high };
     });
-    const trips = history.map((old) => ({ age: local - old.local, value: old.rtt, low: 0, high: old.rtt }));
+    const trips = history.map(({ state, rtt, local: then }) => {
+      const value = state === "synced" ? rtt : NaN;
+      return { age: local - then, value, low: 0, high: value };
+    });
     drawPlot(canvas("offset-plot"), offsets, "accent", true);
     drawPlot(canvas("rtt-plot"), trips, "second", false);
-    show("problem", now.sessionExpired ? "the session has expired" : "");
     show("bound", `± ${formatLength(Math.max(now.time - now.earliest, now.latest - now.time))}`);
-    show("rtt", formatLength(now.rtt));
+    show("rtt", now.state === "synced" ? formatLength(now.rtt) : "–");
     show("timeline", now.timeline);
     show("drift", `${now.driftPpm.toFixed(1)} ppm`);
   }
@@ -52,9 +67,10 @@ async function main(): Promise<void> {
     drawOrbits(canvas("orbits"), now.time);
   }
 
+  takeSession();
+  addEventListener("hashchange", takeSession);
   setInterval(sample, 200);
   frame();
-  await clock.ready();
 }
 
 element("another").onclick = (event) => {

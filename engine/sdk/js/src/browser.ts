@@ -1,14 +1,12 @@
 // The package's entry in browsers, workers and bundlers.
+import { CORE_BASE64 } from "./embedded_core.js";
 import { entryPoints } from "./entry.js";
 
 export * from "./public.js";
 
 export const { connect, createClient } = entryPoints({
-  async loadWasm() {
-    const response = await fetch(new URL("core.wasm", import.meta.url));
-    if (!response.ok) throw new Error(`shardclock: cannot load ${response.url}: status ${response.status}`);
-    return response.arrayBuffer();
-  },
+  // Embedded, because a bundler may move this module away from any file beside it, as `vite dev` does.
+  loadWasm: async () => Uint8Array.from(atob(CORE_BASE64), (byte) => byte.charCodeAt(0)),
   randomBytes: (count) => crypto.getRandomValues(new Uint8Array(count)),
   WebSocket: globalThis.WebSocket,
 });

@@ -18,10 +18,10 @@ export class SleepWatch {
   check(local: number): number {
     const wall = Date.now();
     const least = LEAST_GAIN + 2 * this.resolution;
-    // This saves reading the local clock again.
-    if (Math.abs(wall - local - this.lead) < least) return 0;
+    // This saves reading the local clock again, and still takes in a slew long before it adds up to a sleep.
+    if (Math.abs(wall - local - this.lead) < least / 4) return 0;
     const gain = wall - this.localClock() - this.lead;
     this.lead += gain;
-    return gain < least / 2 ? 0 : gain + COUNT_ERROR;
+    return gain < least ? 0 : gain + COUNT_ERROR;
   }
 }
