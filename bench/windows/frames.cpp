@@ -1,5 +1,7 @@
 // frames HOST:PORT: a Windows game at 30 frames a second, on the server's own host. It prints how far the UDP helper's
 // UTC is from the system's, which the server publishes.
+#ifdef _WIN32
+
 #include <shardclock/client.hpp>
 #include <windows.h>
 
@@ -34,3 +36,5 @@ int main(int argc, char** argv) {
   std::printf("error at 30 fps: median %.3f ms, p95 %.3f ms\n", errors_ms[kMeasuredFrames / 2],
               errors_ms[kMeasuredFrames * 95 / 100]);
 }
+
+#endif

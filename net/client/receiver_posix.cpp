@@ -1,3 +1,5 @@
+#ifndef _WIN32
+
 #include <cstring>
 #include <vector>
 
@@ -96,3 +98,5 @@ void Receiver::wait(Nanos longest) {
 }
 
 }  // namespace shardclock::udp
+
+#endif

@@ -1,3 +1,5 @@
+#ifdef _WIN32
+
 #include <algorithm>
 #include <condition_variable>
 #include <deque>
@@ -91,3 +93,5 @@ void Receiver::wait(Nanos longest) {
 }
 
 }  // namespace shardclock::udp
+
+#endif
