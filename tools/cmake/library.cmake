@@ -25,16 +25,21 @@ if(CMAKE_SYSTEM_NAME MATCHES "Linux|Android")
   target_link_options(shardclock_shared PRIVATE LINKER:--version-script=${exports})
   set_target_properties(shardclock_shared PROPERTIES LINK_DEPENDS ${exports})
 endif()
-# Every Linux build lists it, so that clang-tidy knows its flags.
+# Every Linux build lists these, so that clang-tidy knows their flags.
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   add_library(shardclock_old_glibc OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_LIST_DIR}/old_glibc.c)
   shardclock_compile_settings(shardclock_old_glibc)
   set_target_properties(shardclock_old_glibc PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  add_library(shardclock_old_libpthread SHARED EXCLUDE_FROM_ALL ${CMAKE_CURRENT_LIST_DIR}/old_libpthread.c)
+  set_target_properties(shardclock_old_libpthread PROPERTIES
+    OUTPUT_NAME pthread SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/link_only)
 endif()
 if(SHARDCLOCK_PORTABLE)
   target_link_libraries(shardclock_shared PRIVATE shardclock_old_glibc)
+  # As an option, the empty libpthread stays out of the run path and of the installed package.
+  add_dependencies(shardclock_shared shardclock_old_libpthread)
   target_link_options(shardclock_shared PRIVATE -static-libstdc++ LINKER:--gc-sections,--no-undefined
-    LINKER:--wrap=pthread_create,--wrap=pthread_detach,--push-state,--no-as-needed,-l:libpthread.so.0,--pop-state)
+    LINKER:--push-state,--no-as-needed,$<TARGET_FILE:shardclock_old_libpthread>,--pop-state)
 endif()
 if(MINGW) # One file, shardclock.dll, that needs nothing of MinGW's beside it.
   set_target_properties(shardclock_shared PROPERTIES PREFIX "")

@@ -11,6 +11,11 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+// 2.29. The long double functions kept their first version.
+double log(double x) { return (double)logl(x); }
+double exp(double x) { return (double)expl(x); }
+double pow(double x, double y) { return (double)powl(x, y); }
+
 // 2.32. Zero is always safe: it makes libstdc++ count references atomically.
 char __libc_single_threaded = 0;
 
@@ -34,22 +39,6 @@ int pthread_once(pthread_once_t* once, void (*routine)(void)) {
   while (__atomic_load_n(once, __ATOMIC_ACQUIRE) != kDone) sched_yield();
   return 0;
 }
-
-// 2.34 too. The linker sends std::thread's calls here, and these go on to the versions that libpthread had.
-#ifdef __x86_64__
-#define FIRST_GLIBC "GLIBC_2.2.5"
-#else
-#define FIRST_GLIBC "GLIBC_2.17"
-#endif
-__asm__(".symver first_pthread_create, pthread_create@" FIRST_GLIBC);
-__asm__(".symver first_pthread_detach, pthread_detach@" FIRST_GLIBC);
-int first_pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*routine)(void*), void* argument);
-int first_pthread_detach(pthread_t thread);
-int __wrap_pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*routine)(void*),
-                          void* argument) {
-  return first_pthread_create(thread, attributes, routine, argument);
-}
-int __wrap_pthread_detach(pthread_t thread) { return first_pthread_detach(thread); }
 
 // 2.35. The squares of floats cannot overflow a double.
 float hypotf(float x, float y) { return (float)sqrt((double)x * x + (double)y * y); }

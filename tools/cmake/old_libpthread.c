@@ -1,0 +1,5 @@
+// The portable library links against this and never runs it, so that it asks for these functions with no version.
+// A version names the library that has them, which is libpthread before glibc 2.34 and libc since, and loaders before
+// 2.30 insist on that library.
+void pthread_create(void) {}
+void pthread_detach(void) {}
