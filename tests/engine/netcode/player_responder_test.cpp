@@ -6,7 +6,7 @@ namespace shardclock::netcode {
 namespace {
 
 constexpr ShardTime kNow(1000 * kSecond);
-constexpr NumberedKey kKey{1, {3, 4}};
+const NumberedKey kKey{1, {3, 4}};
 
 Session session_of(const NumberedKey& key, uint64_t id, ShardTime expiry = kNow + kHour) {
   return IssuingKey{Signer::player, key.id, key.key}.mint(id, expiry);
