@@ -28,6 +28,12 @@ bool opens_quote(std::string_view before) {
   return before.empty() || std::string_view(",;\t| \"=\xbf").find(before.back()) != std::string_view::npos;
 }
 
+// A cell of an empty row, or of a row of units. Any other unit is an error, since the numbers would be misread.
+bool is_filler(std::string_view cell) {
+  constexpr std::array<std::string_view, 6> kFillers = {"", "-", "ns", "(ns)", "[ns]", "nanoseconds"};
+  return std::find(kFillers.begin(), kFillers.end(), cell) != kFillers.end();
+}
+
 // "t1" for "t1", "T1", "t1_ns" or "t1 (ns)".
 std::string simplified(std::string_view cell) {
   std::string name;
@@ -99,9 +105,8 @@ bool LogReader::next() {
   while (read_line()) {
     split(separator_);
     const auto is_empty = [](std::string_view cell) { return cell.empty(); };
-    if (std::all_of(cells_.begin(), cells_.end(), is_empty) ||
-        (line_.starts_with('#') && cells_.size() < header_cells_))
-      continue;
+    const bool is_note = (line_.starts_with('#') || line_.starts_with("```")) && cells_.size() < header_cells_;
+    if (is_note || std::all_of(cells_.begin(), cells_.end(), is_filler)) continue;
     const bool is_header =
         columns_[0] < cells_.size() && !plain_number(cells_[columns_[0]]) && find_columns() == columns_;
     if (is_header) continue;  // Of a second log, joined to the first.

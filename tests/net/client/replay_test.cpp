@@ -73,6 +73,8 @@ TEST(Replay, ReadsALogHoweverItWasSaved) {
            replaced(log, "1050000000", "1050000000.00"),
            replaced(log, "1050000000", "1.050000000E+09"),
            log.substr(0, log.size() - 1),
+           "```csv\n" + log + "```\n",
+           replaced(log, "t4\n", "t4\nns,[ns],-,\n"),
            std::string(kHeader) + kThird + kSecondRow + kHeader + kFirst,
            std::string(
                "t4,id,t2,t3,t1\n1120000000,a,1050000000,1060000000,1000000000\n"
@@ -94,6 +96,7 @@ TEST(Replay, NamesTheLineAndTheCauseOfAFault) {
   EXPECT_THAT(play(replaced(log, "3120000000", "312000000000000000")), HasSubstr("line 4: t4 is over 10000000 steps"));
   EXPECT_THAT(play(log + std::string(70'000, '1')), HasSubstr("line 5: it is longer than"));
   EXPECT_THAT(play("t1,t2,t3,t4,T2\n"), HasSubstr("line 1: two columns are named t2"));
+  EXPECT_THAT(play(replaced(log, "t4\n", "t4\nms,ms,ms,ms\n")), HasSubstr("line 2: t1 is 'ms', not a whole number"));
   EXPECT_THAT(play(kFirst), HasSubstr("no header"));
   EXPECT_THAT(play(kHeader), HasSubstr("no usable exchange"));
 }
