@@ -29,6 +29,7 @@ int fstat(int file, struct stat* status) { return (int)syscall(SYS_fstat, file, 
 int fstat64(int file, struct stat* status) { return fstat(file, status); }
 
 // 2.34, when it left libpthread. libstdc++ sets up its locale with it.
+// NOLINTNEXTLINE(readability-non-const-parameter): the builtins write through it.
 int pthread_once(pthread_once_t* once, void (*routine)(void)) {
   enum { kNotStarted = PTHREAD_ONCE_INIT, kRunning, kDone };
   pthread_once_t seen = kNotStarted;
