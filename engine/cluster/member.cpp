@@ -20,16 +20,18 @@ FollowerOptions follower_options(const MemberOptions& options) {
           .seed = options.seed};
 }
 
+[[noreturn]] void refuse_second_authority(uint64_t timeline) {
+  throw std::runtime_error(fmt::format(
+      "this host was a member of a cluster on timeline {}, and alone it would be a second authority; start it with "
+      "its --follow or --etcd, or if it is to be the root from now on, run `shardclock promote`",
+      format_timeline(timeline)));
+}
+
 // Authority is never taken by accident, and nothing turns production into staging.
 void check_may_serve_alone(const StoredFiles& files, const Resumption& resumed, bool staging) {
   const uint64_t timeline = resumed.publication.facts.timeline;
-  const bool promoted = files.record && files.host.timeline == timeline && files.host.promoted == files.record->written;
-  if (resumed.as_member && !promoted) {
-    throw std::runtime_error(fmt::format(
-        "this host was a member of a cluster on timeline {}, and alone it would be a second authority; start it with "
-        "its --follow or --etcd, or if it is to be the root from now on, run `shardclock promote`",
-        format_timeline(timeline)));
-  }
+  check_is_no_member(files);
+  if (resumed.as_member && !files.record) refuse_second_authority(timeline);
   if (staging && timeline != 0 && !(files.shared.timeline == timeline && files.shared.staging)) {
     throw std::runtime_error(fmt::format(
         "timeline {} was not made with --staging; leave the option out, or copy it with `shardclock fork --staging`",
@@ -37,18 +39,11 @@ void check_may_serve_alone(const StoredFiles& files, const Resumption& resumed, 
   }
 }
 
-// After a reboot each clock stays above all that it can have read. Within a boot time goes on from where it was, short
-// of the mark, so only a clock that was holding needs its floor.
+// The run directory knows how far each named clock has been read. Without it, they stay above all that they can have.
 std::vector<Stamp> floors_to_keep(const StoredFiles& files, const Resumption& resumed) {
-  if (!files.record || files.host.timeline != files.record->timeline || resumed.origin == Origin::segment) return {};
-  std::vector<Stamp> floors = files.host.clock_floors;
-  if (resumed.origin == Origin::reboot) return floors;
-  std::erase_if(floors, [&](const Stamp& floor) {
-    return std::ranges::any_of(files.shared.clocks.all(), [&](const NamedClock& named) {
-      return named.clock.id() == floor.id && named.clock.at(files.record->mark).value.ns >= floor.ns;
-    });
-  });
-  return floors;
+  const bool needed =
+      files.record && files.host.timeline == files.record->timeline && resumed.origin != Origin::segment;
+  return needed ? files.host.clock_floors : std::vector<Stamp>();
 }
 
 // Whether the others should hear of a report at once.
@@ -61,6 +56,13 @@ bool is_news(const Report& before, const Report& after) {
 }
 
 }  // namespace
+
+void check_is_no_member(const StoredFiles& files) {
+  const std::optional<Record>& record = files.record;
+  if (!record || !record->is_members()) return;
+  const bool promoted = files.host.timeline == record->timeline && files.host.promoted == record->written;
+  if (!promoted) refuse_second_authority(record->timeline);
+}
 
 Member::Member(const StoredFiles& files, const Publication& live, Clock& clock, const MemberOptions& options)
     : options_(options),
@@ -77,6 +79,10 @@ Member::Member(const StoredFiles& files, const Publication& live, Clock& clock, 
       founding_{.allowed = !options.elected, .staging = options.staging} {
   if (options.keeper.alone) check_may_serve_alone(files, resumption_, options.staging);
   adopt_timeline(keeper_.timeline());
+  // With nothing owed and nothing confirmed, the last reading is the best, and the record's is the last.
+  if (DowntimeAccount& account = host_.notice.downtime; files.record && !account.open && !account.settled.confirmed) {
+    account.settled.ns = files.record->utc_offset();
+  }
   set_upstreams(options.upstreams, now_.host);
   if (options.keeper.alone) {
     take_office_at_start(now_);

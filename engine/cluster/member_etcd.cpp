@@ -54,7 +54,8 @@ Proposal Member::consider(const View& view, const ClockSample& now) {
     keeper_.set_created(view.record->created);
   }
   const bool has_facts = has_record && view.facts && view.facts->timeline == view.record->timeline;
-  founding_ = {.allowed = !has_facts || !view.facts->has_shared_state, .staging = has_facts && view.facts->staging};
+  const bool founded = has_facts && view.facts->has_shared_state;
+  founding_ = {.allowed = !founded, .staging = has_facts && view.facts->staging, .in_etcd = founded};
   if (view.root && view.root->address == options_.name && view.root->id != options_.keeper.host) {
     election_.failed("its root is at " + options_.name + " too; give each member its own --listen or --advertise");
   }

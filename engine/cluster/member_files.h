@@ -17,6 +17,9 @@ struct StoredFiles {
   static StoredFiles load(Disk& disk) { return {load_record(disk), load_host_state(disk), load_shared_state(disk)}; }
 };
 
+// Throws std::runtime_error, with the remedy, if the record is a member's and `shardclock promote` has not been run.
+void check_is_no_member(const StoredFiles& files);
+
 // The files that have changed.
 struct Write {
   std::string host_state;

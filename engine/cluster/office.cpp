@@ -19,8 +19,9 @@ void Office::turn(const ClockSample& now, const Contacts& contacts, CommandQueue
   consensus_.turn(own, contacts, now.host);
   // An outage goes in before any later change of a clock, so that every host applies the two in one order.
   if (consensus_.can_edit()) store_outages_and_history();
-  // Until etcd knows that there is a shared state, the next root could start another.
-  const bool may_edit = !own.elected || !founding.allowed || replica_.state().version.commanded;
+  // While only this host knows that there is a shared state, the next root could start another.
+  const SharedState& state = replica_.state();
+  const bool may_edit = !own.elected || founding.in_etcd || state.version.commanded || state.members.size() > 1;
   if (command != nullptr) runner_.turn(*command, self, may_edit, now.host);
   consensus_.review_members(now.host);
 }

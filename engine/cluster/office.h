@@ -9,6 +9,7 @@ namespace shardclock::cluster {
 struct Founding {
   bool allowed = true;  // Not if another host is known to have made it.
   bool staging = false;
+  bool in_etcd = false;  // etcd says that there is one.
 };
 
 class Office {

@@ -160,11 +160,10 @@ void Registry::leave() {
 }
 
 std::optional<View> Registry::create_timeline(const Record& record, const ClusterFacts& facts) {
+  if (const View view = read_keys(false); view.record_revision != 0 || view.root_revision != 0) return view;
   if (commit({}, {.record = record, .facts = facts})) return std::nullopt;
   if (full_) throw etcd::NoSpace("etcd is full; compact and defragment it, and disarm its alarm");
-  // A write that was tried at two endpoints may have held at the first.
-  View view = read_keys(false);
-  return view.record && view.record->timeline == record.timeline ? std::nullopt : std::optional(view);
+  return read_keys(false);
 }
 
 }  // namespace shardclock::cluster

@@ -13,6 +13,14 @@ std::vector<Address> choose_addresses(const std::vector<Address>& listen) {
   return listen.empty() ? std::vector{Address::parse("127.0.0.1", native::kDefaultPort)} : listen;
 }
 
+// A start that the state directory alone refuses leaves no empty clock behind for readers to open.
+Path run_dir_for(const Settings& settings, const OwnedDirectory& state_dir) {
+  DirectoryDisk disk(state_dir);
+  const auto files = cluster::StoredFiles::load(disk);
+  if (settings.cluster.alone()) cluster::check_is_no_member(files);
+  return settings.run_dir.empty() ? default_run_dir() : settings.run_dir;
+}
+
 }  // namespace
 
 std::vector<int> choose_cores(std::vector<int> cores) {
@@ -32,7 +40,7 @@ std::vector<int> choose_cores(std::vector<int> cores) {
 
 Server::Server(const Settings& settings)
     : state_dir_(settings.state_dir.empty() ? default_state_dir() : settings.state_dir, "state"),
-      run_dir_(settings.run_dir.empty() ? default_run_dir() : settings.run_dir),
+      run_dir_(run_dir_for(settings, state_dir_)),
       counters_(run_dir_.add_disposable<CountersSegment>()),
       limiter_seed_(random_word()),
       context_{ClockReader(run_dir_.clock().clock), policy_, counters_,

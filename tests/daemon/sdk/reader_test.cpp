@@ -78,11 +78,11 @@ TEST(Reader, WrittenFromTheLayoutPageAgrees) {
                                                                                          : 64);
   EXPECT_EQ(bytes.size(), 640U);
   EXPECT_EQ(word(line + 8) + (host - word(line)) + ((host - word(line)) * word(line + 16) >> 32), to_ns(now.time));
-  EXPECT_EQ(word(slot + 104), kDefaultDrift.scaled);
+  EXPECT_EQ(word(slot + 104), word(slot + 56) - word(slot + 80));  // The lapse: how much slower the floor runs.
   EXPECT_EQ(static_cast<uint64_t>(word(slot + 112)), now.timeline);
   EXPECT_EQ(word(slot + 120), to_ns(now.utc) - to_ns(now.time));
   EXPECT_EQ(word(slot + 136), 64 + (int64_t{1} << 32));
-  EXPECT_EQ(bytes[slot + 154], SHARDCLOCK_SYNCED);
+  EXPECT_EQ(bytes[slot + 154], SHARDCLOCK_HOLDOVER);
   EXPECT_EQ(word(slot + 160), to_ns(now.durable_until));
 }
 
@@ -94,7 +94,7 @@ TEST(Reader, GoesIntoHoldoverWhileTheDaemonIsPaused) {
   ASSERT_TRUE(eventually([&] { return clock.read()->state == sync_state::holdover; }));
   const reading during = *clock.read();
   EXPECT_GT(during.time - before.time, 1s);
-  EXPECT_GT(during.latest - during.earliest, 500us);
+  EXPECT_EQ(during.latest, during.earliest);  // A lone root has committed its rate a minute ahead.
   daemon.process().signal(SIGCONT);
   EXPECT_TRUE(eventually([&] { return clock.read()->state == sync_state::synced; }));
   EXPECT_TRUE(eventually([&] { return daemon.stats().keeper.forward_jumps >= 1; }));

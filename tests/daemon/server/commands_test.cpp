@@ -35,6 +35,8 @@ void reboot(Daemon& daemon, Nanos downtime) {
   Record record = decode_record(read_file(daemon.state_dir() + "/timeline"));
   record.boot[0] = 'x';
   record.written_wall += -downtime;
+  std::filesystem::remove(daemon.state_dir() +
+                          "/host-state");  // It has the true reading, which NTP may have confirmed.
   write_file(daemon.state_dir() + "/timeline", encode_record(record));
 }
 
@@ -107,13 +109,17 @@ TEST(Serve, CountsOrSkipsTheDowntimeOfAReboot) {
   const uint64_t timeline = daemon.now().facts.timeline;
   reboot(daemon, 6 * kHour);
   daemon.start();
+  EXPECT_EQ(daemon.now().time.ns / kHour, 0);
+  EXPECT_THAT(shardclock({"downtime", "count", "--run-dir", daemon.run_dir()}).out, HasSubstr("Counted 6.00 h"));
   EXPECT_EQ(daemon.now().time.ns / kHour, 6);
   reboot(daemon, 6 * kHour);
   daemon.start({"--downtime", "skip"});
   EXPECT_EQ(daemon.now().time.ns / kHour, 6);
   EXPECT_EQ(daemon.now().facts.timeline, timeline);
   reboot(daemon, 40 * kDay);
-  EXPECT_THAT(refusal(Words{"serve", "--listen", "127.0.0.1:0"} + daemon.directories()), HasSubstr("--max-downtime"));
+  daemon.start();
+  EXPECT_EQ(daemon.now().time.ns / kHour, 6);
+  EXPECT_TRUE(eventually([&] { return daemon.log().find("40.0 d of downtime is owed") != std::string::npos; }));
 }
 
 TEST(Serve, StartsOverADamagedRecordOnlyAfterNewTimeline) {

@@ -319,7 +319,7 @@ class Chaos {
 
   // UTC was confirmed before the first fault, and is again now. The promises see to it that none counts twice.
   void check_that_every_outage_counts() {
-    const Nanos most_lost = 2 * kSecond + Rate::from_ppm(1).gain(world_.now());
+    const Nanos most_lost = 2 * kSecond + world_.promises.tolerated_loss();
     const auto caught_up = [&] { return world_.root() != nullptr && world_.lead(*world_.root()) > -most_lost; };
     if (!world_.run_until(caught_up, 25 * kSecond)) throw std::logic_error("an outage was lost" + world_.describe());
   }

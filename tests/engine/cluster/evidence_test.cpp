@@ -106,11 +106,12 @@ TEST_F(Electing, AnOldSnapshotOfEtcdAndAStaleRootAreCaughtUpByTwoMembers) {
 }
 
 TEST_F(Electing, ARootWhoseVmWasPausedStepsForwardAndNobodyLosesTheTime) {
+  const Nanos before = world.lead(*root);
   root->cut_from_etcd = true;
   world.pause_vm(*root, 1500 * kMillisecond);
   root->wall_error = -1500 * kMillisecond;
   EXPECT_FALSE(becomes(*other, State::unsynced, 15 * kSecond));
-  EXPECT_NEAR(world.lead(unite()), 0, 20 * kMillisecond);
+  EXPECT_NEAR(world.lead(unite()), before, 20 * kMillisecond);
 }
 
 TEST_F(Following, OneMemberAndTheRootsOwnWallClockAreTwoWitnesses) {

@@ -23,11 +23,9 @@ constexpr size_t kClocksInUse = 4;
 }  // namespace
 
 // A short gap is the difference of two wall readings, so it is no further off than they are.
-void Promises::note_cold_start() {
-  const Nanos wrong_gap = worst_wall_error_ > DowntimeAccount::kShortGap
-                              ? DowntimeAccount::kShortGap
-                              : std::min(2 * worst_wall_error_, DowntimeAccount::kShortGap);
-  allowed_lead_ += cluster::Election::kMarkLead + wrong_gap;
+Nanos Promises::most_lead(Nanos now) const {
+  const Nanos wrong_gap = std::min(2 * std::min(worst_wall_error_, kDay), DowntimeAccount::kShortGap);
+  return cold_starts_ * (cluster::Election::kMarkLead + wrong_gap) + allowed_lead_ + kMostDrift.gain(now) + kSecond;
 }
 
 void Promises::note_publication(Machine& machine, Nanos now) {
@@ -65,12 +63,9 @@ void Promises::check(Machine& machine, Nanos now) {
   check_game_clocks(machine, reading, now);
   if (!machine.checked) return;
 
-  if (timeline_ == 0) {
-    timeline_ = reading.facts.timeline;
-    started_at_ = now - reading.time.ns;
-  }
+  if (timeline_ == 0) timeline_ = reading.facts.timeline;
   if (reading.facts.timeline != timeline_) fail(machine, now, "is on a second timeline", 0);
-  const Nanos too_far = lead(reading, now) - allowed_lead_ - kMostDrift.gain(now) - kSecond;
+  const Nanos too_far = lead(reading, now) - most_lead(now);
   if (too_far > 0) fail(machine, now, "leads the time that has passed", too_far);
   if (!bounds_hold) return;
 

@@ -20,13 +20,19 @@ class Promises {
   // Just after each publication.
   void note_publication(Machine& machine, Nanos now);
   void note_wall_error(Nanos error) { worst_wall_error_ = std::max(worst_wall_error_, std::abs(error)); }
-  void note_cold_start();
+  void note_cold_start() { ++cold_starts_; }
+  // A root has chosen to start the timeline at zero.
+  void note_start(Nanos now) { started_at_ = timeline_ == 0 ? std::min(started_at_, now) : started_at_; }
   // For a test that moves time on purpose.
   void allow_lead(Nanos length) { allowed_lead_ += length; }
 
   ShardTime root_time(const ClockFacts& facts, Nanos now) const;
   // Shard time less the time that has really passed since it started.
-  Nanos lead(const Reading& reading, Nanos now) const { return reading.time.ns - (now - started_at_); }
+  Nanos lead(const Reading& reading, Nanos now) const {
+    return reading.time.ns - std::max<Nanos>(now - started_at_, 0);
+  }
+  // The most that outages can have lost to wall clocks that were wrong by too little to be outvoted.
+  Nanos tolerated_loss() const { return cold_starts_ * std::min(worst_wall_error_, cluster::kAgreement); }
 
  private:
   // A root's time: lines over its crystal, which outlive the root.
@@ -37,11 +43,13 @@ class Promises {
     std::map<Nanos, Nanos> stepped_by_announced;
   };
 
+  Nanos most_lead(Nanos now) const;
   void check_game_clocks(Machine& machine, const Reading& reading, Nanos now) const;
 
   std::map<Rank, Authority> authorities_;
   uint64_t timeline_ = 0;
-  Nanos started_at_ = 0;
+  Nanos started_at_ = INT64_MAX;
+  Nanos cold_starts_ = 0;
   Nanos worst_wall_error_ = 0;
   Nanos allowed_lead_ = 0;
 };

@@ -64,6 +64,7 @@ Machine& World::start(Machine& machine) {
   options.seed = {random_(), random_()};
   machine.member.emplace(machine.files, machine.segment, machine, options);
   reload_key(machine, machine.key);
+  if (options.keeper.alone) promises.note_start(now_);
   if (machine.status().cold_starts > 0) promises.note_cold_start();
   if (machine.uses_etcd) schedule(between(0, 20 * kMillisecond), Step::read, machine);
   turn(machine);
@@ -361,6 +362,7 @@ void World::talk_to_etcd(Machine& machine, Step step) {
       return then(etcd.commit(self, machine.lease, machine.view, machine.proposal) ? Step::won : Step::list);
     case Step::won:
       if (machine.proposal.term && machine.proposal.term->resumed) promises.note_cold_start();
+      if (machine.proposal.term) promises.note_start(now_);
       member.committed(machine.proposal);
       return then(Step::list);
     default:
