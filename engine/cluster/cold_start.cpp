@@ -78,7 +78,8 @@ void Root::take_newest_account(const Members& members) {
   }
   if (started_ && account_age_ == before) return;
 
-  // etcd's record may be newer than any account at hand. If UTC stood elsewhere by then, the account proves nothing.
+  // A record in etcd from release 0.1.0 has no account, and may be newer than any at hand. If UTC stood elsewhere by
+  // then, the account proves nothing.
   const Record& record = *term_.resumed;
   const bool outdated = record.written > account_age_.second + Record::kLead || account_age_.second < ShardTime(0);
   if (outdated && std::abs(record.utc_offset() - settled.ns) > kAgreement) settled = {record.utc_offset(), false};

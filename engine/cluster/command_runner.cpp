@@ -32,11 +32,7 @@ std::string name_some(const std::vector<std::string>& names) {
 
 }  // namespace
 
-SharedState first_shared_state(uint64_t timeline, ShardTime now, const MemberEntry& member, bool staging) {
-  return {.timeline = timeline, .version = {.origin = now, .number = 1}, .members = {member}, .staging = staging};
-}
-
-void CommandRunner::turn(CommandQueue::Entry& entry, const MemberEntry& self, bool may_edit, HostTime now) {
+void CommandRunner::turn(CommandQueue::Entry& entry, bool may_edit, HostTime now) {
   const Command& command = entry.command;
   const auto answer = [&](Outcome outcome, const std::string& text) {
     entry.result = {command.id, outcome, text.substr(0, CommandResult::kMaxText)};
@@ -54,7 +50,7 @@ void CommandRunner::turn(CommandQueue::Entry& entry, const MemberEntry& self, bo
   if (command.kind == Kind::list_members) return answer(Outcome::done, list_members());
   if (!root_.settled()) return;
   if (command.kind == Kind::reset_members) {
-    applied_ = {command.id, reset_members(self, now)};
+    applied_ = {command.id, reset_members()};
   } else if (may_edit && consensus_.can_edit() && !root_.advance_pending(replica_.state(), now)) {
     try {
       std::string text = apply(command, now);
@@ -136,10 +132,7 @@ std::string CommandRunner::advance(const Command& command, SharedState& next, Ho
   return fmt::format("Advanced by {}, to {}.", format_duration(size), format_time(last.to));
 }
 
-std::string CommandRunner::reset_members(const MemberEntry& self, HostTime now) {
-  if (!replica_.state().exists()) {
-    replica_.replace(first_shared_state(root_.term().facts.timeline, root_.time(now), self, false));
-  }
+std::string CommandRunner::reset_members() {
   const std::vector<std::string> dropped = consensus_.members_failing(in_touch);
   consensus_.reset_members();
   return dropped.empty() ? "Every member is in touch." : "No longer members: " + name_some(dropped);

@@ -17,7 +17,7 @@ class CommandRunner {
   void begin(HostTime now) { since_ = now; }
 
   // After the root's and the consensus's turns.
-  void turn(CommandQueue::Entry& entry, const MemberEntry& self, bool may_edit, HostTime now);
+  void turn(CommandQueue::Entry& entry, bool may_edit, HostTime now);
 
  private:
   struct Applied {
@@ -31,7 +31,7 @@ class CommandRunner {
   std::string apply(const Command& command, HostTime now);
   std::string change_clock(const Command& command, SharedState& next, HostTime now) const;
   std::string advance(const Command& command, SharedState& next, HostTime now);
-  std::string reset_members(const MemberEntry& self, HostTime now);
+  std::string reset_members();
   std::string list_members() const;
   std::string lack_of_majority() const;
   std::optional<std::string> finish(const Command& command, HostTime now);
@@ -43,8 +43,5 @@ class CommandRunner {
   std::optional<Applied> applied_;
   HostTime since_;
 };
-
-// The first version of a timeline's shared state.
-SharedState first_shared_state(uint64_t timeline, ShardTime now, const MemberEntry& member, bool staging);
 
 }  // namespace shardclock::cluster

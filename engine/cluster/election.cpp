@@ -153,12 +153,16 @@ bool Election::usable(const View& view, const Candidate& candidate) {
 ClusterFacts Election::facts_to_publish(const View& view, uint64_t timeline, const Candidate& candidate) const {
   const ClusterFacts before = view.facts && view.facts->timeline == timeline ? *view.facts : ClusterFacts{};
   const bool same_audience = before.root == host_ && roughly_equal(before.audience, candidate.audience);
+  const bool leads = candidate.root != nullptr && candidate.root->started();
+  const bool own_is_newer =
+      candidate.account && (leads || !before.account || candidate.account->as_of > before.account->as_of);
   return {.timeline = timeline,
           .root = host_,
           .keys = candidate.keys,
           .audience = same_audience ? before.audience : candidate.audience,
           .staging = candidate.has_shared_state ? candidate.staging : before.staging,
-          .has_shared_state = before.has_shared_state || candidate.has_shared_state};
+          .has_shared_state = before.has_shared_state || candidate.has_shared_state,
+          .account = own_is_newer ? candidate.account : before.account};
 }
 
 void Election::keep_office(const View& view, HostTime now, const Candidate& candidate, Proposal& proposal) const {
@@ -167,10 +171,8 @@ void Election::keep_office(const View& view, HostTime now, const Candidate& cand
   const bool is_own = view.record && rank_of(*view.record) == root.rank();
   if (keeper.leading() && rank_of(keeper.reference().facts) == root.rank()) {
     const Record record = record_at(root.time(now), keeper.reference().facts, keeper.publication().created);
-    // UTC is in it too, for whoever resumes the timeline with no account of their own.
-    const bool current = is_own && view.record->mark > record.written + Record::kLead &&
-                         view.record->mark <= record.mark &&
-                         std::abs(view.record->utc_offset() - record.utc_offset()) <= kAgreement;
+    const bool current =
+        is_own && view.record->mark > record.written + Record::kLead && view.record->mark <= record.mark;
     if (!current) proposal.record = record;
   } else if (!is_own) {
     // etcd has lost the term before it began. The next election will be sound.
@@ -197,9 +199,10 @@ void Election::seek_office(const View& view, const ClockSample& now, const Candi
   const std::optional<Record>& own = keeper.record();
   if (open && own && (!view.record || (nobody_keeps_time && own->mark > view.record->mark))) {
     proposal.record = furthest(view, keeper);
-    if (!view.facts || view.facts->timeline != own->timeline) {
-      proposal.facts = facts_to_publish(view, own->timeline, candidate);
-    }
+    proposal.facts = facts_to_publish(view, own->timeline, candidate);
+    // They are as current as they were, if the record still names the same root.
+    const ClusterFacts* before = current_facts(view);
+    if (before != nullptr && before->root == proposal.record->root) proposal.facts->root = before->root;
   }
 
   const bool handed_over = candidate.is_heir && keeper.serving() && view.record && followed == rank_of(*view.record);
@@ -255,6 +258,7 @@ void Election::stand(const View& view, const ClockSample& now, const Candidate& 
   facts.term = std::max({facts.term, keeper.highest_term(), view.record ? view.record->term : 0}) + 1;
   facts.root = host_;
   facts.hops = 0;
+  term.would_have_state = is_first || keeper.record();
   const WallTime created = view.record ? view.record->created : keeper.publication().created;
 
   if (is_first) {
@@ -265,6 +269,7 @@ void Election::stand(const View& view, const ClockSample& now, const Candidate& 
   } else {
     // Where time starts is decided in office, when the members have been heard.
     proposal.record = term.resumed = record;
+    if (const ClusterFacts* known = current_facts(view)) term.account = known->account;
     std::tie(proposal.record->term, proposal.record->root) = rank_of(facts);
   }
   proposal.facts = facts_to_publish(view, facts.timeline, candidate);

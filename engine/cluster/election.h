@@ -25,6 +25,7 @@ struct Candidate {
   std::vector<uint64_t> proven_keys;  // and of those with which it was last synced.
   bool has_shared_state = false;
   bool staging = false;
+  std::optional<DatedOffset> account;  // Its own, if it has any.
 };
 
 class Election {

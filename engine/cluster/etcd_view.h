@@ -26,6 +26,7 @@ struct ClusterFacts {
   uint32_t audience = 0;       // How many members hear the root.
   bool staging = false;
   bool has_shared_state = false;
+  std::optional<DatedOffset> account;
 
   bool operator==(const ClusterFacts&) const = default;
 };

@@ -27,18 +27,21 @@ Proposal Member::consider(const View& view, const ClockSample& now) {
   };
   const SharedState& shared = replica_.state();
   const size_t members = shared.members.size();
-  const Candidate candidate{.keeper = keeper_,
-                            .root = office_ ? &office_->root() : nullptr,
-                            .hears_time = follower_.hears_time(),
-                            .silence = follower_.silence(now.host),
-                            .hears_seat = std::ranges::any_of(follower_.upstreams(), answers_at_seat),
-                            .is_heir = heir_ == options_.name,
-                            .audience = contacts_.audience(),
-                            .heard_by_majority = members > 0 && 2 * (contacts_.audience() + size_t{1}) > members,
-                            .keys = keys_,
-                            .proven_keys = host_.keys,
-                            .has_shared_state = replica_.stored_version().number != 0,
-                            .staging = shared.staging};
+  const Candidate candidate{
+      .keeper = keeper_,
+      .root = office_ ? &office_->root() : nullptr,
+      .hears_time = follower_.hears_time(),
+      .silence = follower_.silence(now.host),
+      .hears_seat = std::ranges::any_of(follower_.upstreams(), answers_at_seat),
+      .is_heir = heir_ == options_.name,
+      .audience = contacts_.audience(),
+      .heard_by_majority = members > 0 && 2 * (contacts_.audience() + size_t{1}) > members,
+      .keys = keys_,
+      .proven_keys = host_.keys,
+      .has_shared_state = replica_.stored_version().number != 0,
+      .staging = shared.staging,
+      .account = keeper_.record() ? std::optional(DatedOffset{host_.notice.as_of, host_.notice.downtime.settled})
+                                  : std::nullopt};
   Proposal proposal = election_.consider(view, now, candidate);
   if (stopping()) return {.listing = view.listing};
   if (proposal.resign) {

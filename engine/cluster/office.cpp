@@ -12,9 +12,12 @@ void Office::turn(const ClockSample& now, const Contacts& contacts, CommandQueue
   if (!root_.started() || (!consensus_.is_due(now.host) && command == nullptr)) return;
 
   const Report own = describe();
-  const MemberEntry self{own.name, own.member};
-  if (!replica_.state().exists() && founding.allowed) {
-    replica_.replace(first_shared_state(root_.term().facts.timeline, own.time, self, founding.staging));
+  const bool on_operators_word = command != nullptr && command->command.kind == Command::Kind::reset_members;
+  if (!replica_.state().exists() && (on_operators_word || (founding.allowed && root_.term().would_have_state))) {
+    replica_.replace({.timeline = own.timeline,
+                      .version = {.origin = own.time, .number = 1},
+                      .members = {{own.name, own.member}},
+                      .staging = founding.staging});
   }
   consensus_.turn(own, contacts, now.host);
   // An outage goes in before any later change of a clock, so that every host applies the two in one order.
@@ -22,7 +25,7 @@ void Office::turn(const ClockSample& now, const Contacts& contacts, CommandQueue
   // While only this host knows that there is a shared state, the next root could start another.
   const SharedState& state = replica_.state();
   const bool may_edit = !own.elected || founding.in_etcd || state.version.commanded || state.members.size() > 1;
-  if (command != nullptr) runner_.turn(*command, self, may_edit, now.host);
+  if (command != nullptr) runner_.turn(*command, may_edit, now.host);
   consensus_.review_members(now.host);
 }
 

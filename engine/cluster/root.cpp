@@ -23,6 +23,9 @@ Root::Root(const Term& term, Keeper& keeper, Notice& notice, const DowntimeOptio
       started_(keeper.leading() && rank_of(keeper.reference().facts) == rank()),
       single_witness_limit_(max_step) {
   if (keeper.record()) account_age_ = {notice.as_of, keeper.record()->written};
+  if (!term.resumed || !term.account) return;
+  if (term.account->as_of >= account_age_.first) notice.downtime.settled = term.account->offset;
+  account_age_ = {std::max(term.account->as_of, account_age_.first), term.resumed->written};
 }
 
 void Root::turn(const ClockSample& now, const Contacts& contacts, const SharedState& shared, bool may_advance) {

@@ -7,11 +7,22 @@
 
 namespace shardclock::cluster {
 
+// The settled reading of a downtime account, and when a root last changed the account.
+struct DatedOffset {
+  ShardTime as_of;
+  UtcOffset offset;
+
+  bool operator==(const DatedOffset&) const = default;
+};
+
 // A term of office. A root that serves alone has term 0.
 struct Term {
   ClockFacts facts;  // The timeline, its tick rate, the term and this host's id.
   // In a cold start, which is one with no clock to continue: the record that reaches furthest.
   std::optional<Record> resumed;
+  std::optional<DatedOffset> account;  // etcd's, which goes with its record.
+  // The host would have the shared state if there were one: it has served the timeline, or is the first to.
+  bool would_have_state = true;
 };
 
 class Root {

@@ -33,17 +33,26 @@ Peer decode_peer(const etcd::Entry& entry) {
 }
 
 std::string encode_facts(const ClusterFacts& facts) {
-  return Json{{"timeline", facts.timeline}, {"root", facts.root},       {"keys", facts.keys},
-              {"audience", facts.audience}, {"staging", facts.staging}, {"shared_state", facts.has_shared_state}}
-      .dump();
+  Json json{{"timeline", facts.timeline}, {"root", facts.root},       {"keys", facts.keys},
+            {"audience", facts.audience}, {"staging", facts.staging}, {"shared_state", facts.has_shared_state}};
+  if (const std::optional<DatedOffset>& account = facts.account) {
+    json["utc"] = {
+        {"as_of", account->as_of.ns}, {"offset", account->offset.ns}, {"confirmed", account->offset.confirmed}};
+  }
+  return json.dump();
 }
 
 // No election needs them, and the root writes them again, so a value that cannot be read counts as none.
 std::optional<ClusterFacts> decode_facts(const std::string& text) {
   try {
     const Json json = Json::parse(text);
-    return ClusterFacts{json.at("timeline"), json.at("root"),    json.at("keys"),
-                        json.at("audience"), json.at("staging"), json.at("shared_state")};
+    ClusterFacts facts{json.at("timeline"), json.at("root"),    json.at("keys"),
+                       json.at("audience"), json.at("staging"), json.at("shared_state")};
+    if (!json.contains("utc")) return facts;
+    const Json& utc = json.at("utc");
+    const Notice notice{ShardTime(utc.at("as_of").get<int64_t>()), {{utc.at("offset"), utc.at("confirmed")}}};
+    if (notice.plausible()) facts.account = {notice.as_of, notice.downtime.settled};
+    return facts;
   } catch (const Json::exception&) {
     return std::nullopt;
   }

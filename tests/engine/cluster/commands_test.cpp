@@ -119,6 +119,23 @@ TEST_F(Electing, ASkippingClockStandsStillThroughAnOutageEvenOneThatIsCountedLat
   }
 }
 
+TEST_F(Following, AFollowerHearsOfAnOutageBeforeItStepsOverIt) {
+  world.command(root, create("buffs", 1, ClockDowntime::skip));
+  world.cut_power(40 * 60 * kSecond);
+  world.set_wall_error(root, -kDay);
+  start_all();
+  unite();
+  world.run(2 * kSecond);
+  // The step is within --max-step, and the time replies that show it overtake the report.
+  root.sends_reports = false;
+  root.wall_error = 0;
+  world.run(kSecond);
+  ASSERT_NEAR(world.lead(root), 0, kSecond);
+  root.sends_reports = true;
+  world.run(2 * kSecond);
+  EXPECT_NEAR(reading(follower) - reading(root), 0, kSecond);
+}
+
 TEST_F(Following, SixtyFourClocksReachTheEndOfALossyChain) {
   Machine& last = world.add_follower({"1"});
   unite();

@@ -71,19 +71,30 @@ TEST_F(Electing, ADebtOutlivesItsRootAndFollowersTakeTheAnnouncedStepWithNoGap) 
 }
 
 TEST_F(Electing, AHostThatMissedASkipDoesNotCountThatOutage) {
-  world.reboot(*other);
-  world.cut_power(6 * kHour);
-  for (Machine* machine : {root, &third()}) {
-    machine->options.downtime.policy = Downtime::skip;
-    world.start(*machine);
+  for (const bool etcd_has_account : {true, false}) {
+    const Nanos before = world.lead(*other);
+    world.cut_power(6 * kHour);
+    for (Machine* machine : {root, &third()}) {
+      machine->options.downtime.policy = Downtime::skip;
+      world.start(*machine);
+    }
+    unite();
+    world.run(30 * kSecond);
+    world.cut_power(kSecond);
+    if (!etcd_has_account) world.etcd.data.facts.reset();
+    other->ntp = true;
+    ASSERT_TRUE(becomes(world.start(*other), State::synced, 20 * kSecond));
+    world.run(20 * kSecond);
+    EXPECT_NEAR(world.lead(*other) - before, -6 * kHour, 2 * kMarks);
   }
-  unite();
-  world.run(30 * kSecond);
-  world.cut_power(kSecond);
-  other->ntp = true;
-  ASSERT_TRUE(becomes(world.start(*other), State::synced, 20 * kSecond));
-  world.run(20 * kSecond);
-  EXPECT_NEAR(world.lead(*other), -6 * kHour, 2 * kMarks);
+}
+
+TEST_F(Electing, ANewHostCountsAnOutageByTheAccountInEtcd) {
+  world.cut_power(6 * kHour);
+  Machine& newcomer = world.add_member();
+  newcomer.ntp = true;
+  ASSERT_TRUE(becomes(newcomer, State::synced, 20 * kSecond));
+  EXPECT_NEAR(world.lead(newcomer), 0, kSecond);
 }
 
 TEST_F(Electing, AnOldSnapshotOfEtcdAndAStaleRootAreCaughtUpByTwoMembers) {

@@ -359,10 +359,13 @@ void World::talk_to_etcd(Machine& machine, Step step) {
       machine.proposal = member.consider(machine.view, machine.sample());
       return then(machine.proposal.writes() ? Step::commit : Step::list);
     case Step::commit:
+      if (machine.proposal.term) promises.note_start(now_);
       return then(etcd.commit(self, machine.lease, machine.view, machine.proposal) ? Step::won : Step::list);
     case Step::won:
-      if (machine.proposal.term && machine.proposal.term->resumed) promises.note_cold_start();
-      if (machine.proposal.term) promises.note_start(now_);
+      if (const std::optional<cluster::Term>& term = machine.proposal.term) {
+        const bool is_first = !term->resumed && machine.proposal.record->written == ShardTime(0);
+        if (term->resumed || (!member.keeper().has_served() && !is_first)) promises.note_cold_start();
+      }
       member.committed(machine.proposal);
       return then(Step::list);
     default:

@@ -106,10 +106,11 @@ TEST_F(Restart, TheStoredTimelineReplacesOneThatWasMadeFromAnEmptyDirectoryInThi
 TEST_F(Restart, LosingTheRunDirectoryWhileTheRateRisesTakesNoTimeBack) {
   clock.now.ntp.rate = Rate::from_ppm(400);
   for (int seconds = 0; seconds < 200; ++seconds) {
+    disk.full = seconds < 100;  // At first it cannot store the faster rate.
     run(kSecond + 7 * kMillisecond);
     test::SimulatedHost heir;
     heir.clock = clock;
-    heir.clock.advance(100 * kSecond);
+    heir.clock.advance(kSecond);
     heir.disk.replace(kRecordName, *disk.read(kRecordName));
     heir.start();
     ASSERT_GE(heir.reader.now(), segment.load()->mapping.at(heir.clock.now.host)) << seconds;
