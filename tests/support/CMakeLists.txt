@@ -4,7 +4,7 @@ endif()
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(shardclock_test_support STATIC ${sources})
 target_include_directories(shardclock_test_support PUBLIC ${PROJECT_SOURCE_DIR})
-target_compile_options(shardclock_test_support PRIVATE -Og)
+target_compile_options(shardclock_test_support PRIVATE -O0)
 target_compile_definitions(shardclock_test_support PUBLIC
   SHARDCLOCK_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" SHARDCLOCK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(shardclock_test_support PUBLIC shardclock_shm shardclock_socket shardclock_text shardclock_timeline)

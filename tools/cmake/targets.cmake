@@ -53,9 +53,11 @@ function(shardclock_precompile name)
   target_precompile_headers(${target} PRIVATE <tools/cmake/precompiled/${name}.h>)
 endfunction()
 
-# These folders hold no loop over packets or clock reads, so they are optimised less, and compile sooner.
-set(cold_folders engine/cluster engine/replication engine/game/named engine/keys engine/os engine/text net/cluster net/command net/etcd net/log
-                 net/run_dir net/server net/socket net/xdp tools/shardclock)
+# Code with no loop over packets or clock reads is optimised less, and compiles sooner. The first folders work at each
+# of the keeper's turns, or wait for the kernel; the others at a start, at a command or once a second.
+set(warm_folders engine/cluster engine/replication net/http net/socket)
+set(cold_folders engine/game/named engine/keys engine/os engine/text net/cluster net/command net/etcd net/log
+                 net/run_dir net/server net/xdp tools/shardclock)
 
 # Settings for a module of the server, or for the command.
 function(shardclock_server_settings target)
@@ -65,8 +67,10 @@ function(shardclock_server_settings target)
     target_precompile_headers(${target} REUSE_FROM shardclock_server_header)
   endif()
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
-  if(folder IN_LIST cold_folders AND NOT SHARDCLOCK_SANITIZE)
+  if(folder IN_LIST warm_folders AND NOT SHARDCLOCK_SANITIZE)
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  elseif(folder IN_LIST cold_folders AND NOT SHARDCLOCK_SANITIZE)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
   endif()
 endfunction()
 

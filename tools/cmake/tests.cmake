@@ -5,7 +5,7 @@ include(GoogleTest)
 add_custom_target(engine_suites)
 add_custom_target(suites) # Those labelled `engine` or `system`.
 shardclock_precompile(tests GTest::gmock)
-target_compile_options(shardclock_tests_header PRIVATE -Og)
+target_compile_options(shardclock_tests_header PRIVATE -O0)
 
 # The engine starts no thread, so ThreadSanitizer skips an `engine` suite unless the suite's own files start one.
 function(shardclock_sanitizer_skips result label)
@@ -49,7 +49,7 @@ function(shardclock_tests name)
     add_dependencies(suites ${name}_tests)
   endif()
   target_include_directories(${name}_tests PRIVATE ${PROJECT_SOURCE_DIR})
-  target_compile_options(${name}_tests PRIVATE -Og) # Tests take longer to compile than to run.
+  target_compile_options(${name}_tests PRIVATE -O0) # Tests take longer to compile than to run.
   target_precompile_headers(${name}_tests REUSE_FROM shardclock_tests_header)
   target_link_libraries(${name}_tests PRIVATE ${arg_LINK} shardclock_static GTest::gmock GTest::gtest_main)
   if(arg_LABEL STREQUAL "engine")

@@ -77,7 +77,12 @@ TEST(Serve, NamesEachBadOption) {
 
 TEST(Serve, RefusesASecondDaemonOnTheSamePort) {
   const Daemon first;
-  EXPECT_THAT(serve_refusal({"--listen", first.address().text()}), HasSubstr("Address already in use"));
+  const TempDir home;
+  const Outcome second = shardclock(
+      {"serve", "--state-dir", home / "state", "--run-dir", home / "run", "--listen", first.address().text()});
+  EXPECT_EQ(second.status, 1);
+  EXPECT_THAT(second.err, ContainsRegex("is already in use; waiting.*\n.*Address already in use"));
+  EXPECT_FALSE(std::filesystem::exists(home / "state/timeline"));
 }
 
 TEST(Serve, RefusesASecondDaemonOnEitherDirectory) {
