@@ -68,7 +68,7 @@ void Root::take_newest_account(const Members& members) {
     const std::pair age{report.notice.as_of, report.time};
     if (report.served_root == term_.facts.root || report.served_root == 0 || age <= account_age_) continue;
     if (report.notice.as_of != account_age_.first || !report.unbroken) {
-      account_age_ = age;
+      account_age_ = {age.first, std::max(age.second, account_age_.second)};
       settled = report.notice.downtime.settled;
     }
     if (started_) continue;

@@ -258,7 +258,7 @@ void Election::stand(const View& view, const ClockSample& now, const Candidate& 
   facts.term = std::max({facts.term, keeper.highest_term(), view.record ? view.record->term : 0}) + 1;
   facts.root = host_;
   facts.hops = 0;
-  term.would_have_state = is_first || keeper.record();
+  term.is_first = is_first || (keeper.timeline() == 0 && !view.facts);
   const WallTime created = view.record ? view.record->created : keeper.publication().created;
 
   if (is_first) {

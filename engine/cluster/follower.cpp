@@ -250,7 +250,10 @@ std::optional<Choice> Follower::adopt(const Voters& sources, HostTime now) {
   reference.estimate.rate = std::clamp(reference.estimate.rate, kSlowestRate, kFastestRate);
   reference.estimate.spread = std::min(reference.estimate.spread, kWildest);
   if (reference.facts.state == State::synced) confirmed_at_ = heard;
-  return Choice{reference, first};
+  const auto differs = [&](const Upstream& source) {
+    return source.state == UpstreamState::followed && source.announced() && source.announced() != first->announced();
+  };
+  return Choice{reference, first, count(sources, differs) == 0 ? first->announced() : std::nullopt};
 }
 
 }  // namespace shardclock::cluster

@@ -33,7 +33,8 @@ struct Position {
 
 struct Choice {
   Reference reference;
-  const Upstream* source;  // The first of those that give it. Valid until the upstreams change.
+  const Upstream* source;          // The first of those that give it. Valid until the upstreams change.
+  std::optional<Nanos> announced;  // The steps that it includes, if they all say the same.
 };
 
 class Follower {

@@ -41,9 +41,21 @@ void check_may_serve_alone(const StoredFiles& files, const Resumption& resumed, 
 
 // The run directory knows how far each named clock has been read. Without it, they stay above all that they can have.
 std::vector<Stamp> floors_to_keep(const StoredFiles& files, const Resumption& resumed) {
-  const bool needed =
-      files.record && files.host.timeline == files.record->timeline && resumed.origin != Origin::segment;
-  return needed ? files.host.clock_floors : std::vector<Stamp>();
+  if (!files.record || files.host.timeline != files.record->timeline || resumed.origin == Origin::segment) return {};
+  std::vector<Stamp> floors = files.host.clock_floors;
+  // The floors for a change are stored just after the change itself.
+  SharedState shared = files.shared;
+  skip_outages(shared, files.host.notice.outages);
+  for (const NamedClock& named : shared.clocks.all()) {
+    const Stamp reached{named.clock.id(), named.clock.at(files.record->mark).value.ns};
+    const auto stored = std::ranges::find(floors, reached.id, &Stamp::id);
+    if (stored == floors.end()) {
+      floors.push_back(reached);
+    } else {
+      stored->ns = std::max(stored->ns, reached.ns);
+    }
+  }
+  return floors;
 }
 
 // Whether the others should hear of a report at once.

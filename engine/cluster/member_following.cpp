@@ -46,7 +46,7 @@ void Member::follow(HostTime now) {
   keeper_.follow(choice->reference,
                  source != nullptr ? source->report.notice.vouches_for(host_.notice.announced, own) : 0);
   if (follower_.silence(now) > Follower::kPatience) keeper_.lose_touch();
-  source_announced_ = choice->source->announced();
+  source_announced_ = choice->announced;
   hear_notice(choice->reference, source, now);
 }
 
@@ -78,6 +78,7 @@ void Member::hear_notice(const Reference& reference, const Contact* source, Host
     const UtcOffset offset{facts.utc_offset, facts.stratum - facts.hops < kLocalStratum};
     const DowntimeAccount before = notice.downtime;
     notice.downtime.open = false;
+    notice.has_shared_state = replica_.state().exists();
     if (offset.ns > -kTimeRange) notice.downtime.review(offset, options_.downtime);
     if (notice.downtime != before) notice.as_of = reference.at(now).time;
     source_owed_ = 0;

@@ -13,12 +13,14 @@ void Office::turn(const ClockSample& now, const Contacts& contacts, CommandQueue
 
   const Report own = describe();
   const bool on_operators_word = command != nullptr && command->command.kind == Command::Kind::reset_members;
-  if (!replica_.state().exists() && (on_operators_word || (founding.allowed && root_.term().would_have_state))) {
+  const bool may_found = !own.elected || (founding.allowed && (root_.term().is_first || !notice_.has_shared_state));
+  if (!replica_.state().exists() && (may_found || on_operators_word)) {
     replica_.replace({.timeline = own.timeline,
                       .version = {.origin = own.time, .number = 1},
                       .members = {{own.name, own.member}},
                       .staging = founding.staging});
   }
+  notice_.has_shared_state = notice_.has_shared_state || replica_.stored_version().number != 0;
   consensus_.turn(own, contacts, now.host);
   // An outage goes in before any later change of a clock, so that every host applies the two in one order.
   if (consensus_.can_edit()) store_outages_and_history();

@@ -21,8 +21,7 @@ struct Term {
   // In a cold start, which is one with no clock to continue: the record that reaches furthest.
   std::optional<Record> resumed;
   std::optional<DatedOffset> account;  // etcd's, which goes with its record.
-  // The host would have the shared state if there were one: it has served the timeline, or is the first to.
-  bool would_have_state = true;
+  bool is_first = false;               // No root of this release is known to have served the timeline.
 };
 
 class Root {

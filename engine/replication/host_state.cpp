@@ -12,7 +12,10 @@ void fields(auto& io, HostState& state) {
 
 HostState HostState::first(uint64_t timeline, uint64_t member, const std::optional<Record>& record) {
   HostState state{.timeline = timeline, .member = member};
-  if (record && record->timeline == timeline) state.notice.downtime.settled.ns = record->utc_offset();
+  const bool has_served = record && record->timeline == timeline;
+  if (has_served) state.notice.downtime.settled.ns = record->utc_offset();
+  // A record alone is what release 0.1.0 leaves, which had none. A newcomer must suppose that there is one.
+  state.notice.has_shared_state = !has_served;
   return state;
 }
 

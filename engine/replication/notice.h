@@ -28,10 +28,11 @@ struct Notice {
 
   ShardTime as_of;  // When the account last changed.
   DowntimeAccount downtime;
-  Nanos announced = 0;     // The sum of the steps that roots have vouched for,
-  Nanos long_step = 0;     // the longest of the recent ones,
-  ShardTime long_step_to;  // and where that one ends.
-  bool advanced = false;   // A staging timeline has been advanced.
+  Nanos announced = 0;            // The sum of the steps that roots have vouched for,
+  Nanos long_step = 0;            // the longest of the recent ones,
+  ShardTime long_step_to;         // and where that one ends.
+  bool advanced = false;          // A staging timeline has been advanced.
+  bool has_shared_state = false;  // Some host has, or may have, so no other may start one.
   std::vector<Outage> outages;
 
   bool operator==(const Notice&) const = default;
@@ -68,7 +69,7 @@ struct Notice {
 void fields(auto& io, Outage& outage) { io(outage.from, outage.to); }
 void fields(auto& io, Notice& notice) {
   io(notice.as_of, notice.downtime, notice.announced, notice.long_step, notice.long_step_to, notice.advanced,
-     notice.outages);
+     notice.has_shared_state, notice.outages);
 }
 
 }  // namespace shardclock::cluster

@@ -22,6 +22,7 @@ int look_up(const std::string& host, uint16_t port, int flags, Address& address)
   const addrinfo* chosen = found;
   while (chosen != nullptr && chosen->ai_family != AF_INET) chosen = chosen->ai_next;
   if (chosen == nullptr) chosen = found;
+  if (chosen == nullptr) return EAI_NONAME;
   std::memcpy(&address.v6, chosen->ai_addr, chosen->ai_addrlen);
   return 0;
 }

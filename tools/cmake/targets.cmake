@@ -44,13 +44,13 @@ if(PROJECT_IS_TOP_LEVEL AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_C
   endif()
 endif()
 
-# Makes shardclock_<name>_header, which precompiles tools/cmake/precompiled/<name>.h for other targets to reuse.
-function(shardclock_precompile name)
+# Makes shardclock_<name>_header, which precompiles tools/cmake/precompiled/<header>.h for other targets to reuse.
+function(shardclock_precompile name header)
   set(target shardclock_${name}_header)
   add_library(${target} OBJECT ${PROJECT_SOURCE_DIR}/tools/cmake/precompiled/empty.cpp)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(${target} PRIVATE ${ARGN})
-  target_precompile_headers(${target} PRIVATE <tools/cmake/precompiled/${name}.h>)
+  target_precompile_headers(${target} PRIVATE <tools/cmake/precompiled/${header}.h>)
 endfunction()
 
 # Code with no loop over packets or clock reads is optimised less, and compiles sooner. The first folders work at each

@@ -4,7 +4,10 @@ endif()
 include(GoogleTest)
 add_custom_target(engine_suites)
 add_custom_target(suites) # Those labelled `engine` or `system`.
-shardclock_precompile(tests GTest::gmock)
+# Tests take longer to compile than to run. The engine's compute, and the others only wait.
+shardclock_precompile(engine_tests tests GTest::gmock)
+target_compile_options(shardclock_engine_tests_header PRIVATE -Og)
+shardclock_precompile(tests tests GTest::gmock)
 target_compile_options(shardclock_tests_header PRIVATE -O0)
 
 # The engine starts no thread, so ThreadSanitizer skips an `engine` suite unless the suite's own files start one.
@@ -49,12 +52,14 @@ function(shardclock_tests name)
     add_dependencies(suites ${name}_tests)
   endif()
   target_include_directories(${name}_tests PRIVATE ${PROJECT_SOURCE_DIR})
-  target_compile_options(${name}_tests PRIVATE -O0) # Tests take longer to compile than to run.
-  target_precompile_headers(${name}_tests REUSE_FROM shardclock_tests_header)
   target_link_libraries(${name}_tests PRIVATE ${arg_LINK} shardclock_static GTest::gmock GTest::gtest_main)
   if(arg_LABEL STREQUAL "engine")
     add_dependencies(engine_suites ${name}_tests)
+    target_compile_options(${name}_tests PRIVATE -Og)
+    target_precompile_headers(${name}_tests REUSE_FROM shardclock_engine_tests_header)
   else()
+    target_compile_options(${name}_tests PRIVATE -O0)
+    target_precompile_headers(${name}_tests REUSE_FROM shardclock_tests_header)
     target_link_libraries(${name}_tests PRIVATE shardclock_test_support)
   endif()
   if(NOT skipped)

@@ -104,7 +104,9 @@ struct Machine final : Clock {
   ShardTime highest{-1};
   ShardTime mark{-1};
   std::map<uint64_t, GameTime> highest_game, durable_game;
-  Nanos announced = 0;  // As of its last publication.
+  // As of its last publication.
+  Nanos announced = 0;
+  cluster::Version version;
 };
 
 }  // namespace shardclock::test

@@ -33,6 +33,7 @@ void Promises::note_publication(Machine& machine, Nanos now) {
   const ClockFacts& facts = publication.facts;
   const Keeper& keeper = machine.member->keeper();
   if (!keeper.changing()) machine.announced = machine.member->host_state().notice.announced;
+  machine.version = machine.member->shared_state().version;
   if (facts.state == State::unsynced || facts.root != machine.id || facts.hops != 0) return;
 
   const sync::Estimate& exact = keeper.reference().estimate;
@@ -87,7 +88,8 @@ void Promises::check_game_clocks(Machine& machine, const Reading& reading, Nanos
     GameTime& highest = machine.highest_game.try_emplace(id, time).first->second;
     if (time < highest) fail(machine, now, "has a named clock that went back", highest - time);
     highest = time;
-    if (reading.time <= reading.durable_until && !machine.disk_full) machine.durable_game[id] = time;
+    const bool stored = !machine.disk_full && machine.files.shared.version == machine.version;
+    if (reading.time <= reading.durable_until && stored) machine.durable_game[id] = time;
   }
 }
 
