@@ -13,6 +13,7 @@ class FakeDisk final : public Disk {
  public:
   int steps_until_cut = -1;  // Negative: never. At 0, the next step throws PowerCut.
   bool full = false;
+  bool can_reserve = false;  // Without it, no replace() succeeds on a full disk.
 
   std::string path_of(const std::string& name) const override { return "/state/" + name; }
 
@@ -44,6 +45,26 @@ class FakeDisk final : public Disk {
   void sync_names() override {
     step();
     durable_names_ = names_;
+    step();
+  }
+
+  void reserve(const std::string& name, size_t /*size*/) override {
+    if (can_reserve && !full) names_.try_emplace(name, std::make_shared<std::string>());
+  }
+
+  void overwrite(const std::string& name, std::string_view bytes) override {
+    if (!names_.contains(name)) throw_errno(ENOENT, "cannot write " + path_of(name));
+    step();
+    names_[name]->replace(0, bytes.size() / 2, bytes.substr(0, bytes.size() / 2));
+    step();
+    *names_[name] = bytes;
+    step();
+  }
+
+  void exchange(const std::string& from, const std::string& to) override {
+    if (!names_.contains(to)) return rename(from, to);
+    step();
+    std::swap(names_.at(from), names_.at(to));
     step();
   }
 

@@ -1,0 +1,3 @@
+if(TARGET shardclock_os)
+  shardclock_tests(os LINK shardclock_os)
+endif()
