@@ -50,6 +50,15 @@ struct alignas(128) CounterRow {
 };
 static_assert(kVerdictCount <= std::extent_v<decltype(CounterRow::verdicts)>);
 
+// How the last write to the state directory went.
+enum class DiskState : uint8_t { ok, full, failing };
+inline constexpr cluster::Wording kDiskStates[] = {
+    {"ok", "is in order"},
+    {"full", "is full, and the record is being kept in the space that was set aside for it; free some space"},
+    {"failing", "takes no writes, so a reboot could take time back or leave this host without it; the log says why"},
+};
+constexpr cluster::Wording wording(DiskState state) { return cluster::wording_in(kDiskStates, state); }
+
 struct CountersSegment {
   static constexpr const char* kName = "counters";
   static constexpr std::array<char, 8> kMagic = {'S', 'C', 'L', 'K', 'S', 'T', 'A', 'T'};
@@ -61,6 +70,8 @@ struct CountersSegment {
   Counter pid;
   Counter record_failures;
   std::atomic<uint64_t> row_count{0};
+  Counter disk;  // A DiskState.
+  Counter dropped_log_lines;
   Seqlock<KeeperEvents> keeper;
   Seqlock<cluster::Status> cluster;
   CounterRow rows[kMaxRows];
@@ -70,6 +81,8 @@ struct CountersSegment {
     started.set(now.ns);
     pid.set(process);
     record_failures.set(0);
+    disk.set(0);
+    dropped_log_lines.set(0);
     keeper.store({});
     cluster.store({});
   }

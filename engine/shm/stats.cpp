@@ -43,6 +43,8 @@ Stats read_stats(const CountersSegment& counters) {
   Stats stats{.started = HostTime(static_cast<int64_t>(counters.started.get())),
               .pid = static_cast<int>(counters.pid.get()),
               .record_failures = counters.record_failures.get(),
+              .disk = static_cast<DiskState>(counters.disk.get()),
+              .dropped_log_lines = counters.dropped_log_lines.get(),
               .keeper = counters.keeper.load().value_or(KeeperEvents{}),
               .cluster = counters.cluster.load().value_or(cluster::Status{})};
   const size_t count = std::min<size_t>(counters.row_count.load(), CountersSegment::kMaxRows);

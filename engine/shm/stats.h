@@ -34,6 +34,8 @@ struct Stats {
   HostTime started;
   int pid = 0;
   uint64_t record_failures = 0;
+  DiskState disk = DiskState::ok;
+  uint64_t dropped_log_lines = 0;
   KeeperEvents keeper;
   cluster::Status cluster;
   std::vector<RowStats> rows;

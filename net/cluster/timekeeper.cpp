@@ -154,7 +154,7 @@ void Timekeeper::turn() {
   }
 }
 
-// Says whether there was anything to write. It logs the first failure, and the recovery.
+// Says whether there was anything to write.
 bool Timekeeper::write_files(std::unique_lock<std::mutex>& lock) {
   const std::optional<Write> write = shared_.member->take_write();
   if (!write) return false;
@@ -167,16 +167,28 @@ bool Timekeeper::write_files(std::unique_lock<std::mutex>& lock) {
     durable = true;
     if (members != remembered_members_) disk_.replace(kMembersName, fmt::format("{}\n", fmt::join(members, "\n")));
     remembered_members_ = members;
-    if (!std::exchange(write_failure_, "").empty()) spdlog::info("the record is being written again");
+    write_failure_.clear();
+    const std::string lack_of_space = disk_.take_lack_of_space();
+    note_disk(lack_of_space.empty() ? DiskState::ok : DiskState::full, lack_of_space);
   } catch (const SystemError& error) {
-    context_.counters.record_failures.add();
-    if (std::exchange(write_failure_, error.what()).empty()) {
-      spdlog::error("time goes on, but a reboot could take it back: {}", error.what());
-    }
+    write_failure_ = error.what();
+    note_disk(DiskState::failing, write_failure_);
   }
   lock.lock();
   shared_.member->stored(durable);
   return true;
+}
+
+// Each fault is counted, and only a change is logged.
+void Timekeeper::note_disk(DiskState state, const std::string& cause) const {
+  CountersSegment& counters = context_.counters;
+  if (state != static_cast<DiskState>(counters.disk.get())) {
+    if (state == DiskState::ok) spdlog::info("the record is being written again");
+    if (state == DiskState::full) spdlog::warn("the record is being kept in the space set aside for it: {}", cause);
+    if (state == DiskState::failing) spdlog::error("time goes on, but a reboot could take it back: {}", cause);
+  }
+  counters.disk.set(static_cast<uint64_t>(state));
+  if (state != DiskState::ok) counters.record_failures.add();
 }
 
 void Timekeeper::report_status() {

@@ -23,6 +23,8 @@ class Timekeeper {
   // Hands the seat over, commits the rate, and ends every thread. It takes a second or so at most.
   void stop();
 
+  const GameSegment& game() const { return game_.get(); }
+
  private:
   void start_alone();
   void keep_time(const StopSignal& stop);
@@ -31,6 +33,7 @@ class Timekeeper {
   void turn();
   std::optional<Address> address_of(const std::string& upstream) const;
   bool write_files(std::unique_lock<std::mutex>& lock);
+  void note_disk(DiskState state, const std::string& cause) const;
   void report_status();
 
   DirectoryDisk disk_;

@@ -9,8 +9,8 @@
 namespace shardclock {
 
 Admin::Admin(const AdminSettings& settings, const ServingContext& context, const WebSocketServer* websocket,
-             HttpLimits limits)
-    : context_(context), websocket_(websocket) {
+             HttpLimits limits, const GameSegment* game)
+    : context_(context), websocket_(websocket), game_(game) {
   if (!settings.enabled) return;
   const Address listen = settings.listen.value_or(Address::parse("127.0.0.1", AdminSettings::kDefaultPort));
   try {
@@ -34,8 +34,13 @@ Page Admin::get(std::string_view path) const {
   const Reading now = context_.clock.read();
   const Nanos keeper_age = now.host - heartbeat;
   if (path == "/metrics") {
-    const Snapshot snapshot{now, keeper_age, read_stats(context_.counters),
-                            websocket_ != nullptr ? &websocket_->connections() : nullptr};
+    Snapshot snapshot{now, keeper_age, read_stats(context_.counters),
+                      websocket_ != nullptr ? &websocket_->connections() : nullptr};
+    try {
+      if (game_ != nullptr) snapshot.clocks = read_named_clocks(*game_, context_.clock);
+    } catch (const SystemError& error) {
+      return {503, fmt::format("{}\n", error.what())};
+    }
     return {200, format_metrics(snapshot), "text/plain; version=0.0.4; charset=utf-8"};
   }
   if (path != "/healthz" && path != "/readyz") return {path == "/" ? 200U : 404U, "/metrics\n/healthz\n/readyz\n"};

@@ -5,16 +5,18 @@
 
 namespace shardclock {
 
+struct GameSegment;
+
 class Admin {
  public:
   // The pause holds it to 200 requests a second.
   static constexpr HttpLimits kLimits = {
       .capacity = {.requests = 64}, .request_time = 5 * kSecond, .accept_pause = 5 * kMillisecond};
 
-  // `websocket` may be null. Throws SystemError if it cannot have an address that the settings name. Several daemons
-  // may share a host, so when it cannot have the default one it only says so.
+  // `websocket` and `game` may be null. Throws SystemError if it cannot have an address that the settings name. Several
+  // daemons may share a host, so when it cannot have the default one it only says so.
   Admin(const AdminSettings& settings, const ServingContext& context, const WebSocketServer* websocket,
-        HttpLimits limits = kLimits);
+        HttpLimits limits = kLimits, const GameSegment* game = nullptr);
 
   // Nothing, if it is not serving.
   std::optional<Address> address() const;
@@ -24,6 +26,7 @@ class Admin {
 
   const ServingContext& context_;
   const WebSocketServer* const websocket_;
+  const GameSegment* const game_;
   std::optional<HttpServer> server_;
 };
 

@@ -97,6 +97,32 @@ void add_cluster(Exposition& out, const cluster::Status& status, const ClockFact
   out.counter("steps_total", "Forward steps to catch up with the cluster.", status.steps);
   out.counter("stepped_seconds_total", "The sum of those steps.", seconds(status.stepped));
   out.counter("root_changes_total", "Changes of root.", status.root_changes);
+  out.gauge("members", "How many members are stored, of which a majority is counted.", status.members);
+}
+
+void add_timeline(Exposition& out, const cluster::Status& status) {
+  out.gauge("downtime_owed_seconds", "Downtime that has yet to be counted or skipped.", seconds(status.owed));
+  out.counter("downtime_counted_seconds_total", "Downtime that this daemon has counted.", seconds(status.counted));
+  out.gauge("utc_confirmed", "1 if NTP or a majority of members confirms UTC.", status.utc_confirmed);
+  out.gauge("raw_clock_error_ratio", "How far off the raw clock's rate is, if that is too far to steer; otherwise 0.",
+            seconds(status.raw_clock_error.gain(kSecond)));
+  out.gauge("staging", "1 if the timeline can be advanced.", status.staging);
+}
+
+void add_named_clocks(Exposition& out, const std::vector<ClockStatus>& clocks) {
+  if (clocks.empty()) return;
+  const auto gauge = [&](const char* name, const char* help, double (*value)(const NamedReading&)) {
+    out.gauge(name, help);
+    for (const ClockStatus& clock : clocks) {
+      if (clock.reading) out.sample(label("clock", clock.entry.name()), value(clock.reading.value));
+    }
+  };
+  gauge("game_clock_seconds", "A named clock's reading.",
+        [](const NamedReading& now) { return seconds(now.held.time.ns); });
+  gauge("game_clock_rate", "A named clock's rate; 0 while it is paused.",
+        [](const NamedReading& now) { return static_cast<double>(now.rate.numerator) / now.rate.denominator; });
+  gauge("game_clock_holding", "1 while a named clock stands still here because this host heard of a change late.",
+        [](const NamedReading& now) { return now.held.holding ? 1.0 : 0.0; });
 }
 
 void add_upstreams(Exposition& out, std::span<const cluster::UpstreamStatus> upstreams) {
@@ -133,11 +159,14 @@ void add_events(Exposition& out, const Stats& stats) {
   jumps("host", "forward", stats.keeper.forward_jumps);
   jumps("wall", "backward", stats.keeper.wall_jumps_backward);
   jumps("wall", "forward", stats.keeper.wall_jumps_forward);
-  out.counter("record_failures_total", "Failed writes of the stored record.", stats.record_failures);
+  out.counter("record_failures_total", "Writes of the stored record that failed, or found the disk full.",
+              stats.record_failures);
+  out.one_of("disk", "1 for how the last write to the state directory went.", kDiskStates, stats.disk);
+  out.counter("log_lines_dropped_total", "Lines of the log that standard error did not take.", stats.dropped_log_lines);
 }
 
 void add_traffic(Exposition& out, const Stats& stats) {
-  out.counter("answered_total", "Requests answered.");
+  out.counter("answered_total", "Requests answered, and messages taken from members.");
   for (const RowStats& row : stats.rows) out.sample(labels_of(row), row.tally.answered());
   out.counter("kernel_drops_total", "Datagrams that the kernel dropped before a reactor could read them.");
   for (const RowStats& row : stats.rows) out.sample(labels_of(row), row.tally.kernel_drops);
@@ -173,6 +202,8 @@ std::string format_metrics(const Snapshot& snapshot) {
   Exposition out;
   add_clock(out, snapshot);
   add_cluster(out, snapshot.stats.cluster, snapshot.now.facts);
+  add_timeline(out, snapshot.stats.cluster);
+  add_named_clocks(out, snapshot.clocks);
   add_upstreams(out, snapshot.stats.cluster.upstreams());
   add_events(out, snapshot.stats);
   add_traffic(out, snapshot.stats);

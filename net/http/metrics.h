@@ -1,6 +1,7 @@
 // The daemon's state in Prometheus's text format. docs/monitoring.md lists the metrics.
 #pragma once
 
+#include "engine/shm/clock_status.h"
 #include "engine/shm/stats.h"
 #include "engine/timeline/publication.h"
 #include "net/http/admission.h"
@@ -12,6 +13,7 @@ struct Snapshot {
   Nanos keeper_age = 0;
   Stats stats;
   const ConnectionCounters* websocket = nullptr;
+  std::vector<ClockStatus> clocks;
 };
 
 std::string format_metrics(const Snapshot& snapshot);

@@ -5,6 +5,7 @@
 
 #include "engine/os/random.h"
 #include "net/cluster/timekeeper.h"
+#include "net/log/log.h"
 
 namespace shardclock {
 namespace {
@@ -63,7 +64,7 @@ Server::Server(const Settings& settings)
   });
   start_reactors(cores, settings.io, std::move(listeners));
   if (settings.websocket.listen) websocket_.emplace(settings.websocket, context_);
-  admin_.emplace(settings.admin, context_, websocket_ ? &*websocket_ : nullptr);
+  admin_.emplace(settings.admin, context_, websocket_ ? &*websocket_ : nullptr, Admin::kLimits, &timekeeper_->game());
 
   std::vector<std::string> names;
   for (const Address& address : addresses_) names.push_back(address.text());
@@ -87,6 +88,7 @@ void Server::start_reactors(const std::vector<int>& cores, IoChoice io, std::vec
   drop_collector_.emplace("drops", [this](const StopSignal& stop) {
     while (!stop.wait(250 * kMillisecond)) {
       for (Reactor& reactor : reactors_) reactor.collect_kernel_drops();
+      counters_.dropped_log_lines.set(dropped_log_lines());
     }
   });
 }

@@ -44,6 +44,9 @@ prometheus --config.file="$home/prometheus.yml" --storage.tsdb.path="$home/data"
 prometheus=$(address prometheus 'msg="Listening on" address=')
 
 eventually holds 'sum(shardclock_state{state="synced"}) == 2'
+eventually holds 'min(shardclock_members) == 2'
+shardclock clock create world --run-dir "$home/follower-run"
+eventually holds 'count(shardclock_game_clock_rate{clock="world"} == 1) == 2'
 eventually holds "sum(rate(shardclock_answered_total{instance=\"$root\"}[10s])) > 0"
 for host in "$root" "$follower"; do curl -fsS --noproxy '*' "http://$host/metrics" | promtool check metrics; done
 

@@ -38,16 +38,7 @@ std::vector<ClockStatus> read_named_clocks(const Path& run_dir) {
     if (error.code() != ENOENT && error.code() != ESTALE) throw;
     return {};
   }
-  if (!segment->describes(shard.reader().read().facts.timeline)) return {};
-  std::vector<ClockStatus> clocks;
-  for (const Seqlock<ClockEntry>& lock : segment->clocks) {
-    const ClockEntry entry = lock.load().value_or(ClockEntry{});
-    if (entry.id == 0) continue;
-    if (!entry.clock() || !is_clock_name(entry.name())) throw SystemError(EPROTO, describe(GameError::no_segment));
-    clocks.push_back({entry, read_named_clock(lock, entry.id, [&] { return shard.reader().now(); })});
-  }
-  std::ranges::sort(clocks, {}, [](const ClockStatus& clock) { return clock.entry.name(); });
-  return clocks;
+  return read_named_clocks(*segment, shard.reader());
 }
 
 std::string describe_clock(const ClockStatus& clock) {

@@ -3,14 +3,9 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "engine/shm/game_segment.h"
+#include "engine/shm/clock_status.h"
 
 namespace shardclock {
-
-struct ClockStatus {
-  ClockEntry entry;
-  GameResult<NamedReading> reading;
-};
 
 // In order of name; none if the daemon publishes no game segment. Throws SystemError.
 std::vector<ClockStatus> read_named_clocks(const Path& run_dir);

@@ -10,13 +10,15 @@
 
 #include <fstream>
 
+#include "engine/cluster/member.h"
 #include "engine/keys/key_file.h"
+#include "engine/keys/key_history.h"
 #include "engine/shm/clock_segment.h"
 #include "engine/text/units.h"
 #include "engine/time/system_clock.h"
-#include "engine/timeline/record.h"
 #include "net/server/server.h"
 #include "net/xdp/program.h"
+#include "tools/shardclock/host_problems.h"
 
 namespace shardclock {
 namespace {
@@ -25,6 +27,7 @@ using enum Finding::Grade;
 using Given = const ServeSettings&;
 
 Path run_dir_of(Given settings) { return settings.run_dir.empty() ? default_run_dir() : settings.run_dir; }
+Path state_dir_of(Given settings) { return settings.state_dir.empty() ? default_state_dir() : settings.state_dir; }
 
 bool daemon_runs(Given settings) {
   try {
@@ -49,7 +52,9 @@ Finding check_clocksource(Given) {
 Finding check_host_ntp(Given) {
   const HostNtp ntp = read_host_ntp();
   if (ntp.synced) return {ok, "the wall clock is synchronised, within " + format_duration(ntp.max_error)};
-  return {warning, "nothing synchronises the wall clock: shard time is safe, but its UTC view and its rate drift",
+  return {warning,
+          "nothing synchronises the wall clock, so the UTC view and the rate drift, and a lone root counts a long "
+          "downtime only on an operator's word",
           "run chrony (with rtcsync) or systemd-timesyncd on the host"};
 }
 
@@ -160,26 +165,45 @@ Finding check_directory(const Path& path, const std::string& kind) {
   return {ok, path.string() + (exists ? "" : ", which serve will create")};
 }
 
-Finding check_state_dir(Given settings) {
-  const Path path = settings.state_dir.empty() ? default_state_dir() : settings.state_dir;
-  Finding finding = check_directory(path, "state");
-  std::ifstream file(path / kRecordName, std::ios::binary);
-  if (!file) return finding;
-  std::string bytes(Disk::kMaxFileSize, '\0');
-  bytes.resize(file.read(bytes.data(), std::ssize(bytes)).gcount());
+Publication published_now(Given settings) {
   try {
-    finding.detail += "; it holds timeline " + format_timeline(decode_record(bytes).timeline);
-    return finding;
-  } catch (const std::invalid_argument& fault) {
-    return {failure, fmt::format("{} {}", (path / kRecordName).string(), fault.what()),
-            "restore it from a backup, or give the timeline up with `shardclock new-timeline`"};
+    return OpenClock(run_dir_of(settings)).reader().publication();
+  } catch (const SystemError&) {
+    return {};  // There is none in this boot, or the run directory's own check says what is wrong.
   }
+}
+
+// Starts a member in memory, on the stored files, so it throws whatever `serve` would. Returns its timeline, or 0.
+uint64_t rehearse_start(Given settings) {
+  cluster::StoredFiles files;
+  if (const Path path = state_dir_of(settings); exists(path)) {
+    const Descriptor directory = open_trusted_directory(path, "state directory");
+    DirectoryDisk disk(directory.get(), path);
+    files = cluster::StoredFiles::load(disk);
+  }
+  cluster::MemberOptions options{.keeper = settings.cluster.keeper,
+                                 .downtime = settings.cluster.downtime,
+                                 .elected = settings.cluster.elected(),
+                                 .staging = settings.cluster.staging};
+  options.keeper.alone = settings.cluster.alone();
+  SystemClock clock;
+  const auto member = std::make_unique<cluster::Member>(files, published_now(settings), clock, options);
+  return files.record ? files.record->timeline : 0;
+}
+
+Finding check_state_dir(Given settings) {
+  Finding finding = check_directory(state_dir_of(settings), "state");
+  if (finding.grade == failure) return finding;
+  const uint64_t timeline = rehearse_start(settings);
+  if (timeline != 0) finding.detail += "; it holds timeline " + format_timeline(timeline);
+  return finding;
 }
 
 Finding check_keys(Given settings) {
   if (settings.key_file.empty()) {
     return {note, "none, so pings are not authenticated", "make one with `shardclock keygen`, and give --key-file"};
   }
+  KeyHistory::load(state_dir_of(settings)).check(settings.keys);
   if (!open_to_others(settings.key_file)) return {ok, describe(settings.policy.keys)};
   return {warning, settings.key_file.string() + " is open to every user", "chmod o= " + settings.key_file.string()};
 }
@@ -187,8 +211,16 @@ Finding check_keys(Given settings) {
 Finding check_daemon(Given settings) {
   if (!daemon_runs(settings)) return {note, "not running"};
   const Reading now = OpenClock(run_dir_of(settings)).reader().read();
-  if (now.facts.state == State::synced) return {ok, "running, and synced within " + format_duration(now.facts.error)};
-  return {warning, fmt::format("running, but {}", name(now.facts.state)), "`shardclock top` and its log say why"};
+  const Stats stats = read_stats(*open_segment<CountersSegment>(run_dir_of(settings)));
+  const bool synced = now.facts.state == State::synced;
+  std::string detail = synced ? "running, and synced within " + format_duration(now.facts.error)
+                              : fmt::format("running, but {}", name(now.facts.state));
+  detail += "; " + describe_timeline(stats.cluster);
+  const std::vector<Problem> problems = find_problems(stats, now);
+  if (synced && problems.empty()) return {ok, detail};
+  std::string remedy;
+  for (const Problem& problem : problems) remedy += (remedy.empty() ? "" : " ") + problem.text;
+  return {warning, detail, remedy.empty() ? "`shardclock top` and its log say why" : remedy};
 }
 
 constexpr Check kChecks[] = {

@@ -6,6 +6,7 @@
 #include "engine/shm/clock_segment.h"
 #include "engine/shm/status_text.h"
 #include "engine/text/units.h"
+#include "tools/shardclock/host_problems.h"
 #include "tools/shardclock/run_dir_option.h"
 
 namespace shardclock {
@@ -64,6 +65,7 @@ Json to_json(const cluster::Status& status, const Reading& now) {
           {"owed_ns", status.owed},
           {"counted_ns", status.counted},
           {"utc_confirmed", status.utc_confirmed},
+          {"raw_clock_error_ppm", status.raw_clock_error.gain(kMillisecond)},
           {"members", status.members},
           {"staging", status.staging},
           {"etcd", name(status.etcd)},
@@ -88,13 +90,16 @@ void print_json(const Stats& stats, const Reading& now) {
                    {"wall_forward", keeper.wall_jumps_forward},
                    {"last_wall", last.size == 0 ? Json() : Json{{"size_ns", last.size}, {"utc_ns", last.after.ns}}}};
   json["record_failures"] = stats.record_failures;
+  json["disk"] = wording(stats.disk).name;
+  json["dropped_log_lines"] = stats.dropped_log_lines;
   json["cluster"] = to_json(stats.cluster, now);
   fmt::print("{}\n", json.dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 
 void print_row(const std::string& label, const Tally& tally) {
   const auto dwell = [&](double fraction) {
-    return tally.answered() == 0 ? "-" : format_duration(tally.dwell_quantile(fraction));
+    const Nanos length = tally.dwell_quantile(fraction);  // Members' messages are answered, and leave no sample.
+    return length == 0 ? "-" : format_duration(length);
   };
   fmt::print("{:<10} {:>13} {:>13} {:>11} {:>9} {:>9} {:>8}\n", label, format_count(tally.received()),
              format_count(tally.answered()), format_count(tally.rejected()), format_count(tally.kernel_drops),
@@ -116,7 +121,9 @@ void print_upstreams(std::span<const cluster::UpstreamStatus> upstreams) {
 }
 
 void print_cluster(const cluster::Status& status, const Reading& now) {
-  if (status.owed > 0) fmt::print("\n{}.\n", cluster::describe_debt(status.owed));
+  fmt::print("\n{}\n", describe_timeline(status));
+  if (status.owed > 0) fmt::print("{}.\n", cluster::describe_debt(status.owed));
+  if (status.raw_clock_error != Rate{}) fmt::print("{}.\n", cluster::describe_raw_clock(status.raw_clock_error));
   if (status.role == cluster::Role::lone && now.has_time()) return;
   fmt::print("\nhost {} is {}\n", format_id(status.host), wording(status.role).meaning);
   if (now.has_time()) {
@@ -158,6 +165,8 @@ void print_text(const Stats& stats, const Reading& now) {
     fmt::print("  the last by {}, to {}\n", format_duration(last.size), format_time(last.after));
   }
   if (stats.record_failures != 0) fmt::print("failed writes of the record  {}\n", stats.record_failures);
+  if (stats.disk != DiskState::ok) fmt::print("  the disk {}\n", wording(stats.disk).meaning);
+  if (stats.dropped_log_lines != 0) fmt::print("dropped lines of the log  {}\n", stats.dropped_log_lines);
   print_cluster(stats.cluster, now);
 }
 

@@ -4,6 +4,7 @@
 
 #include "engine/shm/clock_segment.h"
 #include "engine/text/units.h"
+#include "tools/shardclock/clock_readings.h"
 #include "tools/shardclock/run_dir_option.h"
 #include "tools/shardclock/terminal.h"
 #include "tools/shardclock/top_view.h"
@@ -48,8 +49,13 @@ class Top final : public Command {
   // Opened each time, because a run directory that is removed comes back with other files.
   TopSample sample() const {
     const OpenClock clock(run_dir_);
-    return {clock.reader().read(), clock.reader().publication().decay.heartbeat,
-            read_stats(*open_segment<CountersSegment>(run_dir_))};
+    TopSample sample{clock.reader().read(), clock.reader().publication().decay.heartbeat,
+                     read_stats(*open_segment<CountersSegment>(run_dir_))};
+    for (const ClockStatus& named : read_named_clocks(run_dir_)) {
+      sample.clocks.push_back(
+          {std::string(named.entry.name()), describe_clock(named), named.reading && named.reading.value.held.holding});
+    }
+    return sample;
   }
 
   void print_once() {

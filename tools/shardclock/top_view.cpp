@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "engine/text/units.h"
+#include "tools/shardclock/host_problems.h"
 #include "tools/shardclock/word_wrap.h"
 
 namespace shardclock {
@@ -64,6 +65,7 @@ TopView::Lines TopView::summary() const {
   return {{fmt::format("{:<9} {}", name(facts.state), time), kToneOfState[static_cast<size_t>(facts.state)]},
           {fmt::format("{:<9} timeline {}   root {:08x}   term {}   stratum {}", name(stats.cluster.role),
                        format_timeline(facts.timeline), facts.root, facts.term, facts.stratum)},
+          {fmt::format("{:<9} {}", "shard", describe_timeline(stats.cluster))},
           {fmt::format("{:<9} pid {}, started {} ago   {} received", "daemon", stats.pid,
                        format_duration(now.host - stats.started), format_count(stats.total.received()))}};
 }
@@ -74,20 +76,12 @@ TopView::Lines TopView::problems(size_t width) const {
     for (const std::string& line : word_wrap(text, width)) lines.push_back({line, tone});
   };
   const Reading& now = sample_->now;
-  const cluster::Status& cluster = sample_->stats.cluster;
   if (const Nanos silence = now.host - sample_->heartbeat; silence > Decay::kHoldoverAfter) {
     report(Tone::bad, fmt::format("The daemon has been stopped or stuck for {}.", format_duration(silence)));
     return lines;  // The rest is what it last said.
   }
-  if (cluster.hold != Hold::none) {
-    report(Tone::bad, fmt::format("Unsynced: {}.", wording(cluster.hold).meaning));
-  }
-  if (now.has_time() && now.time > now.durable_until) {
-    report(Tone::bad, fmt::format("The record is {} overdue, so a reboot could take time back; check the disk.",
-                                  format_duration(now.time - now.durable_until)));
-  }
-  if (cluster.etcd >= cluster::EtcdState::unreachable) {
-    report(Tone::warning, fmt::format("etcd {}. {}", wording(cluster.etcd).meaning, cluster.etcd_detail.view()));
+  for (const Problem& problem : find_problems(sample_->stats, now)) {
+    report(problem.critical ? Tone::bad : Tone::warning, problem.text);
   }
   if (recent_.total.kernel_drops > 0) {
     report(Tone::warning, "The kernel is dropping requests: add --cores, or see `shardclock doctor`.");
@@ -167,13 +161,27 @@ TopView::Lines TopView::upstreams() const {
   return lines;
 }
 
+TopView::Lines TopView::clocks() const {
+  if (sample_->clocks.empty()) return {};
+  const std::string_view heading = "clock";
+  size_t width = heading.size();
+  for (const TopClock& clock : sample_->clocks) width = std::max(width, clock.name.size());
+  Lines lines = {{fmt::format("{:<{}}  reading and rate", heading, width), Tone::heading}};
+  for (const TopClock& clock : sample_->clocks) {
+    lines.push_back(
+        {fmt::format("{:<{}}  {}", clock.name, width, clock.description), clock.holding ? Tone::warning : Tone::plain});
+  }
+  std::stable_partition(lines.begin(), lines.end(), [](const TopLine& line) { return line.tone != Tone::plain; });
+  return lines;
+}
+
 std::vector<TopLine> TopView::render(size_t width, size_t height) const {
   if (!sample_) return {};
   Lines lines = summary();
   for (const Lines& part : {problems(width), Lines(1), history(width)}) {
     lines.insert(lines.end(), part.begin(), part.end());
   }
-  const std::array<Lines, 3> lists = {reactors(), rejections(), upstreams()};
+  const std::array<Lines, 4> lists = {reactors(), rejections(), upstreams(), clocks()};
   // The longest that a list may be for all to fit, each after a blank line.
   size_t longest = CountersSegment::kMaxRows + 2;
   const auto needed = [&] {

@@ -15,10 +15,17 @@ struct TopLine {
   Tone tone = Tone::plain;
 };
 
+struct TopClock {
+  std::string name;
+  std::string description;
+  bool holding = false;
+};
+
 struct TopSample {
   Reading now;
   HostTime heartbeat;
   Stats stats;
+  std::vector<TopClock> clocks;
 };
 
 class TopView {
@@ -40,6 +47,7 @@ class TopView {
   Lines reactors() const;
   Lines rejections() const;
   Lines upstreams() const;
+  Lines clocks() const;
   uint64_t rate(uint64_t count) const;
 
   std::optional<TopSample> sample_;

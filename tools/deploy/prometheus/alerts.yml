@@ -43,6 +43,47 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "The {{ $labels.clock }} clock of {{ $labels.instance }} jumped {{ $labels.direction }}."
+      - alert: ShardclockDowntimeOwed
+        expr: shardclock_downtime_owed_seconds > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "Downtime is owed on {{ $labels.instance }}. Check the wall clock, then run `shardclock downtime`."
+      - alert: ShardclockUtcUnconfirmed
+        expr: shardclock_utc_confirmed == 0 and on (job, instance) shardclock_state{state="unsynced"} == 0
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "Nothing confirms UTC on {{ $labels.instance }}. Check NTP on the hosts."
+      - alert: ShardclockRawClockOff
+        expr: shardclock_raw_clock_error_ratio != 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "The raw clock of {{ $labels.instance }} is too far off to steer. Check its clocksource."
+      - alert: ShardclockDiskFault
+        expr: increase(shardclock_record_failures_total[1m]) > 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "The state directory's disk on {{ $labels.instance }} is full or failing."
+      - alert: ShardclockLogDropped
+        expr: increase(shardclock_log_lines_dropped_total[10m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has dropped lines of its log. Check what reads its standard error."
+      - alert: ShardclockGameClockHolding
+        expr: shardclock_game_clock_holding == 1
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "The clock {{ $labels.clock }} stands still on {{ $labels.instance }}, which heard of a change late."
+      - alert: ShardclockStagingInProduction
+        expr: shardclock_staging{job!~".*staging.*"} == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} serves a staging timeline, and its job is not named for one."
 
   - name: shardclock-cluster
     rules:
@@ -69,11 +110,25 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} refuses {{ $labels.upstream }}. `shardclock stats` says why."
       - alert: ShardclockEtcdFault
-        expr: shardclock_etcd{etcd!~"unused|ok"} == 1
+        expr: shardclock_etcd{etcd!~"unused|ok|full"} == 1
         for: 5m
         labels: {severity: warning}
         annotations:
           summary: "For {{ $labels.instance }} etcd is {{ $labels.etcd }}, so a lost root may not be replaced."
+      - alert: ShardclockEtcdFull
+        expr: shardclock_etcd{etcd="full"} == 1
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "For {{ $labels.instance }} etcd is full, so no root can be elected. Compact it and disarm its alarm."
+      - alert: ShardclockNoMajority
+        expr: >
+          count by (job) (shardclock_state{state="unsynced"} == 0)
+            <= max by (job) (shardclock_members) / 2
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Half the members of {{ $labels.job }} or more are missing, so no command can change it."
 
   - name: shardclock-traffic
     rules:

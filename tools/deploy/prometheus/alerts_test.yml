@@ -204,3 +204,143 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, job: "shardclock", instance: "a"}
             exp_annotations: {summary: "a has used 90% of its WebSocket connections."}
+
+  - name: a debt that NTP soon confirms needs nobody
+    interval: 15s
+    input_series:
+      - {series: 'shardclock_downtime_owed_seconds{job="shardclock",instance="a"}', values: 86400x40}
+      - {series: 'shardclock_downtime_owed_seconds{job="shardclock",instance="b"}', values: 0x30 86400x9}
+    alert_rule_test:
+      - alertname: ShardclockDowntimeOwed
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: "shardclock", instance: "a"}
+            exp_annotations: {summary: "Downtime is owed on a. Check the wall clock, then run `shardclock downtime`."}
+
+  - name: only a host that hands out time has a UTC to confirm
+    interval: 15s
+    input_series:
+      - {series: 'shardclock_utc_confirmed{job="shardclock",instance="a"}', values: 0x260}
+      - {series: 'shardclock_utc_confirmed{job="shardclock",instance="b"}', values: 1x100 0x159}
+      - {series: 'shardclock_utc_confirmed{job="shardclock",instance="c"}', values: 0x260}
+      - {series: 'shardclock_state{job="shardclock",instance="a",state="unsynced"}', values: 0x260}
+      - {series: 'shardclock_state{job="shardclock",instance="b",state="unsynced"}', values: 0x260}
+      - {series: 'shardclock_state{job="shardclock",instance="c",state="unsynced"}', values: 1x260}
+    alert_rule_test:
+      - alertname: ShardclockUtcUnconfirmed
+        eval_time: 65m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: "shardclock", instance: "a"}
+            exp_annotations: {summary: "Nothing confirms UTC on a. Check NTP on the hosts."}
+
+  - name: a raw clock may be off in either direction
+    interval: 15s
+    input_series:
+      - {series: 'shardclock_raw_clock_error_ratio{job="shardclock",instance="a"}', values: -0.002x80}
+      - {series: 'shardclock_raw_clock_error_ratio{job="shardclock",instance="b"}', values: 0x40 0.002x39}
+      - {series: 'shardclock_raw_clock_error_ratio{job="shardclock",instance="c"}', values: 0.002x80}
+    alert_rule_test:
+      - alertname: ShardclockRawClockOff
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: "shardclock", instance: "a"}
+            exp_annotations: {summary: "The raw clock of a is too far off to steer. Check its clocksource."}
+          - exp_labels: {severity: warning, job: "shardclock", instance: "c"}
+            exp_annotations: {summary: "The raw clock of c is too far off to steer. Check its clocksource."}
+
+  - name: one failed write is not a failing disk
+    interval: 15s
+    input_series:
+      - {series: 'shardclock_record_failures_total{job="shardclock",instance="a"}', values: 0+7x20}
+      - {series: 'shardclock_record_failures_total{job="shardclock",instance="b"}', values: 0x17 1x2}
+    alert_rule_test:
+      - alertname: ShardclockDiskFault
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: "shardclock", instance: "a"}
+            exp_annotations: {summary: "The state directory's disk on a is full or failing."}
+
+  - name: lines that were dropped long ago are forgotten
+    interval: 15s
+    input_series:
+      - {series: 'shardclock_log_lines_dropped_total{job="shardclock",instance="a"}', values: 0x50 9x10}
+      - {series: 'shardclock_log_lines_dropped_total{job="shardclock",instance="b"}', values: 0 9x60}
+    alert_rule_test:
+      - alertname: ShardclockLogDropped
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: "shardclock", instance: "a"}
+            exp_annotations: {summary: "a has dropped lines of its log. Check what reads its standard error."}
+
+  - name: a named clock may hold for a moment
+    interval: 15s
+    input_series:
+      - {series: 'shardclock_game_clock_holding{job="shardclock",instance="a",clock="world"}', values: 1x12}
+      - {series: 'shardclock_game_clock_holding{job="shardclock",instance="b",clock="world"}', values: 0x11 1}
+    alert_rule_test:
+      - alertname: ShardclockGameClockHolding
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: "shardclock", instance: "a", clock: "world"}
+            exp_annotations: {summary: "The clock world stands still on a, which heard of a change late."}
+
+  - name: a staging timeline belongs in a staging job
+    interval: 15s
+    input_series:
+      - {series: 'shardclock_staging{job="shardclock",instance="a"}', values: 1x40}
+      - {series: 'shardclock_staging{job="shardclock-staging",instance="b"}', values: 1x40}
+      - {series: 'shardclock_staging{job="shardclock",instance="c"}', values: 0x40}
+    alert_rule_test:
+      - alertname: ShardclockStagingInProduction
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: "shardclock", instance: "a"}
+            exp_annotations: {summary: "a serves a staging timeline, and its job is not named for one."}
+
+  - name: every member reports a full etcd
+    interval: 15s
+    input_series:
+      - {series: 'shardclock_etcd{job="shardclock",instance="a",etcd="full"}', values: 1x12}
+      - {series: 'shardclock_etcd{job="shardclock",instance="b",etcd="full"}', values: 1x12}
+      - {series: 'shardclock_etcd{job="shardclock",instance="c",etcd="full"}', values: 0x12}
+    alert_rule_test:
+      - alertname: ShardclockEtcdFull
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: "shardclock", instance: "a", etcd: "full"}
+            exp_annotations: {summary: "For a etcd is full, so no root can be elected. Compact it and disarm its alarm."}
+          - exp_labels: {severity: critical, job: "shardclock", instance: "b", etcd: "full"}
+            exp_annotations: {summary: "For b etcd is full, so no root can be elected. Compact it and disarm its alarm."}
+
+  - name: half is not a majority
+    interval: 15s
+    input_series:
+      - {series: 'shardclock_members{job="shardclock",instance="a"}', values: 2x40}
+      - {series: 'shardclock_state{job="shardclock",instance="a",state="unsynced"}', values: 0x40}
+      - {series: 'shardclock_members{job="shardclock-eu",instance="a"}', values: 3x40}
+      - {series: 'shardclock_state{job="shardclock-eu",instance="a",state="unsynced"}', values: 0x40}
+      - {series: 'shardclock_state{job="shardclock-eu",instance="b",state="unsynced"}', values: 0x40}
+    alert_rule_test:
+      - alertname: ShardclockNoMajority
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: "shardclock"}
+            exp_annotations: {summary: "Half the members of shardclock or more are missing, so no command can change it."}
+
+  - name: each fault of etcd is named, and a full one has an alert of its own
+    interval: 15s
+    input_series:
+      - {series: 'shardclock_etcd{job="shardclock",instance="a",etcd="no_timeline"}', values: 1x40}
+      - {series: 'shardclock_etcd{job="shardclock",instance="b",etcd="wrong_key"}', values: 1x40}
+      - {series: 'shardclock_etcd{job="shardclock",instance="c",etcd="newer"}', values: 1x40}
+      - {series: 'shardclock_etcd{job="shardclock",instance="d",etcd="full"}', values: 1x40}
+    alert_rule_test:
+      - alertname: ShardclockEtcdFault
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: "shardclock", instance: "a", etcd: "no_timeline"}
+            exp_annotations: {summary: "For a etcd is no_timeline, so a lost root may not be replaced."}
+          - exp_labels: {severity: warning, job: "shardclock", instance: "b", etcd: "wrong_key"}
+            exp_annotations: {summary: "For b etcd is wrong_key, so a lost root may not be replaced."}
+          - exp_labels: {severity: warning, job: "shardclock", instance: "c", etcd: "newer"}
+            exp_annotations: {summary: "For c etcd is newer, so a lost root may not be replaced."}
