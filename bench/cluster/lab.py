@@ -38,6 +38,12 @@ def seconds_until(condition: Callable[[], bool]) -> float:
     return round(time.monotonic() - start, 2)
 
 
+def has_created_timeline(init: list[str]) -> bool:
+    """It fails until etcd answers, and an attempt that timed out may have held."""
+    attempt = subprocess.run(init, capture_output=True, check=False)
+    return attempt.returncode == 0 or b"already holds" in attempt.stderr
+
+
 class Program:
     def __init__(self, log: Path) -> None:
         self.log = log
@@ -86,6 +92,13 @@ class Host(Program):
         common = "--listen", self.ip, "--key-file", self.key, "--state-dir", self.state, "--rate-limit", "off"
         self.launch(self.shardclock("serve", *common, "--admin", "off", "--etcd", ETCD_URL, *options))
 
+    def stop(self) -> None:
+        if self.process:
+            self.process.terminate()
+            if self.process.wait() != 0:
+                raise SystemExit(f"a daemon did not stop cleanly:\n{self.log.read_text()}")
+        self.process = None
+
     def power_off(self) -> None:
         self.kill()
         shutil.rmtree(self.run)
@@ -123,9 +136,9 @@ class Lab:
         return self.root() or self.settled_root()
 
     @contextmanager
-    def watching(self, report: Report) -> Iterator[None]:
+    def watching(self, report: Report, among: list[Host] | None = None) -> Iterator[None]:
         """Adds to `report` what the hosts' readers, and a client of them all, saw meanwhile."""
-        words = [word for host in self.hosts for word in (host.run, host.ppm, host.ip)]
+        words = [word for host in among or self.hosts for word in (host.run, host.ppm, host.ip)]
         command = inside(self.hub, BIN / "cluster_watch", *words)
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as watch:
             yield
@@ -153,6 +166,8 @@ def lab() -> Iterator[Lab]:
         for program in made.etcd, *everyone:
             cleanup.callback(program.kill)
         made.etcd.start()
+        init = inside(hub, BIN / "shardclock", "init", "--etcd", ETCD_URL, "--key-file", home / "key")
+        seconds_until(lambda: has_created_timeline(init))
         for host in made.hosts:
             host.start()
         made.settled_root()

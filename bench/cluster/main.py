@@ -9,6 +9,8 @@ from collections.abc import Callable
 
 from lab import BIN, Host, Lab, Report, inside, lab, seconds_until
 
+WATCHED_FAULTS = "outside_bound", "backwards", "unsynced", "client_steps", "client_gaps"
+
 
 def others(cluster: Lab, host: Host) -> list[Host]:
     return [other for other in cluster.hosts if other is not host]
@@ -61,6 +63,27 @@ def kill(cluster: Lab, _: int, report: Report) -> None:
     lose_root(cluster, report, Host.kill, Host.start)
 
 
+def stop(cluster: Lab, _: int, report: Report) -> None:
+    """Only the other hosts are watched, since the readers of a stopped one are rightly in holdover."""
+    report.update(new_root_s=[], **dict.fromkeys(("holdover", *WATCHED_FAULTS), 0))
+    for _ in range(3):
+        time.sleep(3)
+        root = cluster.settled_root()
+        seen: Report = {}
+        with cluster.watching(seen, others(cluster, root)):
+            time.sleep(0.5)
+            stopped_at = time.monotonic()
+            root.stop()
+            seconds_until(lambda: cluster.root(others(cluster, root)) is not None)
+            time.sleep(2.5)  # A host that had lost touch would be in holdover by now.
+        report["new_root_s"].append(round(seen["united_at_s"] - stopped_at, 3))
+        for count in "holdover", *WATCHED_FAULTS:
+            report[count] += seen[count]
+        root.start()
+    cluster.settled_root()
+    report["broken"] = report["holdover"] != 0
+
+
 def partition(cluster: Lab, _: int, report: Report) -> None:
     lose_root(cluster, report, lambda host: host.plug(False), lambda host: host.plug(True))
 
@@ -100,8 +123,7 @@ def reboot(cluster: Lab, _: int, report: Report) -> None:
 
 
 # A reboot comes last, because the watch cannot read the segments of another boot.
-TRIALS = [idle, root_load, follower_load, join, kill, partition, outage, emptied, reboot]
-FAULTS = "broken", "outside_bound", "backwards", "unsynced", "client_steps", "client_gaps"
+TRIALS = [idle, root_load, follower_load, join, stop, kill, partition, outage, emptied, reboot]
 
 
 def main() -> None:
@@ -119,7 +141,7 @@ def main() -> None:
                 report: Report = {"trial": trial.__name__}
                 trial(cluster, arguments.seconds, report)
                 print(json.dumps(report), flush=True)
-                failed |= any(report.get(fault) for fault in FAULTS)
+                failed |= any(report.get(fault) for fault in ("broken", *WATCHED_FAULTS))
     raise SystemExit(failed)
 
 

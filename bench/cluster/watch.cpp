@@ -9,6 +9,7 @@
 
 #include "bench/cluster/drift.h"
 #include "engine/shm/clock_segment.h"
+#include "engine/timeline/reference.h"
 
 namespace shardclock {
 namespace {
@@ -46,6 +47,13 @@ class Watch {
       terms_.insert(each.facts.term);
       for (const Sample& root : samples) compare(each, root);
     }
+    const Rank rank = rank_of(samples[0].facts);
+    const auto follows = [&](const Sample& each) {
+      return each.facts.state == State::synced && rank_of(each.facts) == rank;
+    };
+    if (std::ranges::all_of(samples, follows) && std::exchange(united_under_, rank) != rank) {
+      united_at_ = read_kernel_clock(CLOCK_MONOTONIC);
+    }
   }
 
   void look(const udp_client& client) {
@@ -62,6 +70,7 @@ class Watch {
                quantile_us(widths_, 0.99), quantile_us(widths_, 1));
     fmt::print(R"("outside_bound":{},"backwards":{},"unsynced":{},"holdover":{},"terms":[{}],)", outside_, backwards_,
                unsynced_, holdover_, fmt::join(terms_, ","));
+    fmt::print(R"("united_at_s":{:.3f},)", static_cast<double>(united_at_) / kSecond);
     fmt::print(R"("client_synced":{},"client_steps":{},"client_gaps":{}}})"
                "\n",
                client_time_ != 0, client_steps_, client_faults_);
@@ -108,6 +117,9 @@ class Watch {
   std::vector<Host> hosts_;
   std::vector<Nanos> errors_, widths_;
   std::set<uint32_t> terms_;
+  // The last root and term that every host was synced to, and when that began, by CLOCK_MONOTONIC.
+  Rank united_under_;
+  Nanos united_at_ = 0;
   uint64_t outside_ = 0, backwards_ = 0, unsynced_ = 0, holdover_ = 0, client_faults_ = 0, client_steps_ = 0;
   int64_t client_time_ = 0;
 };

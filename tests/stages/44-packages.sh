@@ -30,6 +30,10 @@ quietly "$program" keygen "$scratch/key"
 sed -E "s/^# ([a-z-]+ = )/\1/; s|/etc/shardclock/cluster.key|$scratch/key|" \
   "$tree/etc/shardclock/shardclock.toml" >"$scratch/examples.toml"
 quietly "$program" serve --check --config "$scratch/examples.toml"
+! grep -rE '^Exec.*shardclock init' "$tree/usr/lib/systemd" || fail "a unit runs init"
+
+echo "The unit allows every system call and address family that the daemon uses."
+quietly "$root/tests/release/deploy/system_calls" "$program" "$unit"
 
 # shellcheck source=tools/deploy/manual/shardclock.bash
 source "$tree/usr/share/bash-completion/completions/shardclock"
@@ -50,6 +54,15 @@ expect_completions "auto uring mmsg" serve --io ""
 expect_completions off serve --admin ""
 expect_completions --state-dir serve --require-token --stat
 expect_completions "" serve --listen ""
+expect_completions init ini
+expect_completions "count skip" downtime ""
+expect_completions "resume remove" clock re
+expect_completions "count skip" clock create world --downtime ""
+for command in $(completions "" | sed 's/ --.*//'); do
+  for action in $(completions "$command" ""); do
+    grep -qw "$action" <<<"$("$program" "$command" --help)" || fail "$command has no action $action"
+  done
+done
 
 echo "The man page has every command and option."
 MANWIDTH=500 LC_ALL=C.UTF-8 man --warnings -l "$tree/usr/share/man/man1/shardclock.1.gz" \

@@ -22,12 +22,14 @@ import seccomp
 import yaml
 
 ROOT = Path(__file__).resolve().parents[3]
-MANIFESTS = {path.stem: yaml.safe_load(path.read_text()) for path in (ROOT / "tools/deploy/kubernetes").glob("*.yaml")}
-DAEMON_POD, GAME_POD = MANIFESTS["daemonset"]["spec"]["template"]["spec"], MANIFESTS["game-pod"]["spec"]
+FILES = (ROOT / "tools/deploy/kubernetes").glob("*.yaml")
+MANIFESTS = {manifest["kind"]: manifest for path in FILES for manifest in yaml.safe_load_all(path.read_text())}
+DAEMON_POD, GAME_POD = MANIFESTS["DaemonSet"]["spec"]["template"]["spec"], MANIFESTS["Pod"]["spec"]
 ETCD = "http://127.0.0.1:2379"
 VALUES = {"status.hostIP": "127.0.0.1", "etcd": ETCD}
 NODE = Path("/run/node")
 SHARDCLOCK = "/run/bin/shardclock"
+HIGHEST_USER_PRIORITY = 1_000_000_000
 
 
 def as_a_runtime_would():
@@ -77,6 +79,12 @@ def start(pod, container, **options):
     return subprocess.Popen(command, env={"PATH": os.environ["PATH"]}, preexec_fn=as_a_runtime_would, **options)
 
 
+def execute(*words):
+    """Runs shardclock in the daemon's container, as `kubectl exec` would."""
+    if start(DAEMON_POD, DAEMON_POD["containers"][0] | {"args": list(words)}, stdout=subprocess.DEVNULL).wait() != 0:
+        raise AssertionError(f"shardclock {words[0]} failed")
+
+
 def passes(probe):
     get = probe["httpGet"]
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -105,24 +113,40 @@ class Manifests(unittest.TestCase):
         containers = DAEMON_POD["initContainers"] + DAEMON_POD["containers"] + GAME_POD["containers"]
         self.assertEqual({container["image"] for container in containers}, {f"shardclock:{version}"})
 
+    def test_the_daemon_may_run_in_any_namespace_and_on_a_tainted_node(self):
+        priority = MANIFESTS["PriorityClass"]
+        self.assertEqual(DAEMON_POD["priorityClassName"], priority["metadata"]["name"])
+        self.assertFalse(priority["metadata"]["name"].startswith("system-"))
+        self.assertLessEqual(priority["value"], HIGHEST_USER_PRIORITY)
+        self.assertIn({"operator": "Exists"}, DAEMON_POD["tolerations"])
+
     def test_a_game_pod_reads_one_timeline_across_a_replaced_daemon_pod(self):
         flags = ["--data-dir=/run/etcd", f"--listen-client-urls={ETCD}", f"--advertise-client-urls={ETCD}"]
         self.addCleanup(stop, subprocess.Popen(["/run/bin/etcd", *flags], stderr=subprocess.DEVNULL))
-        first, second = self.run_daemon_pod_and_read(), self.run_daemon_pod_and_read()
+        first, second = self.run_daemon_pod_and_read(is_new=True), self.run_daemon_pod_and_read(is_new=False)
         self.assertEqual(first["timeline"], second["timeline"])
         self.assertLess(first["shard_ns"], second["shard_ns"])
 
-    def run_daemon_pod_and_read(self):
+    def wait_for(self, condition, daemon, log):
+        deadline = time.monotonic() + 120
+        while not condition():
+            self.assertTrue(daemon.poll() is None and time.monotonic() < deadline, log())
+            time.sleep(0.1)
+
+    def run_daemon_pod_and_read(self, is_new):
         (init,), (container,) = DAEMON_POD["initContainers"], DAEMON_POD["containers"]
         self.assertEqual(start(DAEMON_POD, init).wait(), 0)
         with tempfile.NamedTemporaryFile() as file:
             log = Path(file.name).read_text
             daemon = start(DAEMON_POD, container, stderr=file)
             self.addCleanup(stop, daemon)
-            deadline = time.monotonic() + 120
-            while not (passes(container["readinessProbe"]) and passes(container["livenessProbe"])):
-                self.assertTrue(daemon.poll() is None and time.monotonic() < deadline, log())
-                time.sleep(0.1)
+            if is_new:
+                self.wait_for(lambda: "shardclock init" in log() and passes(container["livenessProbe"]), daemon, log)
+                self.assertFalse(passes(container["readinessProbe"]))
+                execute("init", f"--etcd={ETCD}", "--key-file=/run/keys/cluster.key")
+            self.wait_for(lambda: passes(container["readinessProbe"]), daemon, log)
+            self.assertTrue(passes(container["livenessProbe"]))
+            execute("clock", "create" if is_new else "pause", "world", "--run-dir=/run/shardclock")
             self.assertEqual(log().count("serving through recvmmsg"), 1, log())
             self.assertNotIn("open to every user", log())
             subprocess.run([SHARDCLOCK, "ping", "127.0.0.1:12300", "--count=1"], check=True, capture_output=True)

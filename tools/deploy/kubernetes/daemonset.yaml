@@ -1,4 +1,13 @@
-# One shardclock on every node, all on one timeline through etcd. docs/install.md says what to create first.
+# One shardclock on every node, all on one timeline through etcd. docs/install.md says what to create first, and how
+# to run `shardclock init` once. No manifest runs that, because it would make a second timeline if etcd lost its data.
+apiVersion: scheduling.k8s.io/v1
+kind: PriorityClass
+metadata:
+  name: shardclock
+# The highest that is not reserved. By default GKE refuses system-node-critical in your own namespaces.
+value: 1000000000
+description: Game pods have no time without their node's shardclock, so it is scheduled before them and evicted last.
+---
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:
@@ -23,7 +32,10 @@ spec:
       dnsPolicy: ClusterFirstWithHostNet
       automountServiceAccountToken: false
       enableServiceLinks: false
-      priorityClassName: system-node-critical
+      priorityClassName: shardclock
+      # Game nodes are often tainted, and each needs its clock. Narrow the nodeSelector to leave nodes out.
+      tolerations:
+        - operator: Exists
       nodeSelector:
         kubernetes.io/os: linux
       securityContext:

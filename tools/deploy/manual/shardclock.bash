@@ -1,5 +1,15 @@
 # shellcheck shell=bash
-# Completion for shardclock. It asks the command's own --help, so it always matches the installed release.
+# Completion for shardclock. It asks the command's own --help for the commands and options of the installed release.
+
+# The help gives these in prose.
+_shardclock_actions() {
+  case $1 in
+    clock) echo create pause resume rate remove list ;;
+    downtime) echo count skip ;;
+    members) echo list reset ;;
+    rotate) echo add promote retire ;;
+  esac
+}
 
 _shardclock() {
   local program=$1 word=$2 previous=$3 help placeholder choices
@@ -16,7 +26,11 @@ _shardclock() {
       ?*) choices=$(tr '|' '\n' <<<"$placeholder" | grep -x '[a-z][a-z-]*') ;; # As in auto|uring|mmsg, or N|off.
       *)
         compopt -o default 2>/dev/null
-        [[ $word != -* ]] || choices=$(grep -oE '^  (-.,)?--[a-z-]+' <<<"$help" | grep -oE -- '--[a-z-]+')
+        if [[ $word == -* ]]; then
+          choices=$(grep -oE '^  (-.,)?--[a-z-]+' <<<"$help" | grep -oE -- '--[a-z-]+')
+        elif [ "$COMP_CWORD" = 2 ]; then
+          choices=$(_shardclock_actions "$previous")
+        fi
         ;;
     esac
   fi
