@@ -3,6 +3,8 @@
 
 #include <gmock/gmock.h>
 
+#include <sstream>
+
 #include "engine/timeline/resume.h"
 #include "tests/support/daemon.h"
 
@@ -30,6 +32,22 @@ inline bool stats_show(const Daemon& daemon, const std::string& text, const Word
   return eventually([&] {
     return shardclock(Words{"stats", "--run-dir", daemon.run_dir()} + options).out.find(text) != std::string::npos;
   });
+}
+
+inline Outcome command(const Daemon& daemon, const Words& words) {
+  return shardclock(words + Words{"--run-dir", daemon.run_dir()});
+}
+
+// What `top` shows, with every run of spaces and line ends as one space.
+inline std::string top_of(const Daemon& daemon) {
+  std::istringstream screen(command(daemon, {"top", "--interval", "10ms"}).out);
+  std::string text;
+  for (std::string word; screen >> word;) text += word + " ";
+  return text;
+}
+
+inline bool has_members(const Daemon& daemon, uint32_t count) {
+  return eventually([&] { return daemon.stats().cluster.members == count; });
 }
 
 inline std::string record_path(const Daemon& daemon) { return daemon.state_dir() + "/" + kRecordName; }

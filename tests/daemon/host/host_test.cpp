@@ -1,12 +1,11 @@
 // The daemon among stock NTP clients, other users, namespaces and full disks.
 #include <gmock/gmock.h>
-#include <grp.h>
 #include <pwd.h>
-#include <sched.h>
 #include <sys/mount.h>
 
 #include <cmath>
 
+#include "tests/daemon/host/namespaces.h"
 #include "tests/support/daemon.h"
 #include "tests/support/io_uring.h"
 
@@ -46,18 +45,6 @@ TEST(StockNtp, CheckNtpTimeFindsItWithinAMillisecond) {
   })) << outcome.out;
   EXPECT_THAT(outcome.out, HasSubstr("NTP OK"));
 }
-
-// Each test has a network and a /run of its own.
-class AsRoot : public testing::Test {
- protected:
-  void SetUp() override {
-    if (unshare(CLONE_NEWNET | CLONE_NEWNS) != 0) GTEST_SKIP() << "needs root, for namespaces";
-    ASSERT_EQ(mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr), 0);
-    ASSERT_EQ(mount("tmpfs", "/run", "tmpfs", 0, "mode=755"), 0);
-    ip({"link", "set", "lo", "up"});
-  }
-  static void ip(const Words& words) { ASSERT_EQ(run(Words{"ip"} + words).err, ""); }
-};
 
 TEST_F(AsRoot, AWildcardBindRepliesFromASecondIpv6Address) {
   ip({"address", "add", "2001:db8::9/128", "dev", "lo", "nodad"});
@@ -121,26 +108,6 @@ TEST_F(AsRoot, AStateDiskThatFillsIsLoggedOnceAndTimeGoesOn) {
   unlink("/run/filler");
   EXPECT_TRUE(eventually([&] { return daemon.now().durable_until > stuck; }));
 }
-
-class AsNobody : public AsRoot {
- protected:
-  static constexpr uid_t kNobody = 65534;
-
-  AsNobody() {
-    std::filesystem::copy_file(built("shardclock"), home_ / "shardclock");
-    std::ignore = chown(home_.path().c_str(), kNobody, kNobody);
-  }
-  Process start(const Words& arguments) const {
-    return Process(Words{home_ / "shardclock"} + arguments, [&] {
-      clearenv();
-      setenv("HOME", home_.path().c_str(), 1);
-      if (setgroups(0, nullptr) != 0 || setgid(kNobody) != 0 || setuid(kNobody) != 0) _exit(126);
-    });
-  }
-
- private:
-  TempDir home_;
-};
 
 TEST_F(AsNobody, TheDefaultsWorkWithOnlyHomeSet) {
   const Process daemon = start({"serve"});

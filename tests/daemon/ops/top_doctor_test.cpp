@@ -81,6 +81,26 @@ TEST_F(Top, SaysWhatIsWrong) {
   EXPECT_THAT(screen(), HasSubstr("stopped or stuck for 20.0 s"));
 }
 
+TEST_F(Top, ShowsTheTimelinesFactsAndFaultsOnALoneRoot) {
+  sample_.stats.cluster = {.members = 1, .utc_confirmed = true};
+  wait(kSecond);
+  EXPECT_THAT(screen(), AllOf(HasSubstr("1 member, UTC confirmed\n"), Not(HasSubstr("owed")), Not(HasSubstr("disk"))));
+  sample_.stats.cluster = {.owed = kHour, .raw_clock_error = kFastestRate, .members = 3, .staging = true};
+  sample_.stats.disk = DiskState::failing;
+  sample_.stats.dropped_log_lines = 1200;
+  wait(kSecond);
+  EXPECT_THAT(screen(1000), AllOf(HasSubstr("3 members, UTC unconfirmed, staging\n"), HasSubstr("of downtime is owed"),
+                                  HasSubstr("ppm from the raw one"), HasSubstr("disk takes no writes"),
+                                  HasSubstr("1,200 lines of the log were dropped")));
+}
+
+TEST_F(Top, AClockThatHoldsIsShownEvenAmongSixtyFour) {
+  sample_.clocks.resize(64, {"zone", "running"});
+  sample_.clocks.back() = {"world", "late", true};
+  wait(kSecond);
+  EXPECT_THAT(screen(), AllOf(HasSubstr("reading and rate\nworld  late\nzone   running\n"), HasSubstr(" more\n")));
+}
+
 TEST_F(Top, ALargeServerFitsAnyScreenAndLosesNoColumnAtEighty) {
   sample_.stats.rows.resize(64, sample_.stats.rows[0]);
   sample_.stats.cluster.upstream_count = cluster::kMaxUpstreams;
@@ -175,6 +195,27 @@ TEST_F(Doctor, FailsOnWhatWouldStopServe) {
   EXPECT_THAT(outcome.out, AllOf(ContainsRegex("FAIL run directory [^\n]*chmod go-w"), HasSubstr("FAIL cores"),
                                  ContainsRegex("FAIL state directory [^\n]*truncated"), HasSubstr("FAIL XDP")));
   EXPECT_THAT(doctor({"--require-token"}).out, HasSubstr("FAIL configuration"));
+}
+
+TEST_F(Doctor, ForeseesEachRefusalOfTheStoredFilesInTheWordsOfServe) {
+  const Words directories = {"--state-dir", state_, "--run-dir", run_};
+  Daemon(directories).process().stop();
+  ASSERT_EQ(doctor().status, 0);
+  const auto expect_refusal = [&](const Words& options, const std::string& words) {
+    const Outcome outcome = doctor(options);
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.out, ContainsRegex("FAIL state directory [^\n]*" + words));
+    EXPECT_THAT(shardclock(Words{"serve", "--listen", "127.0.0.1:0"} + directories + options).err, HasSubstr(words));
+  };
+  expect_refusal({"--staging"}, "was not made with --staging");
+  expect_refusal({"--tick-rate", "30"}, "would renumber its past ticks");
+  for (const std::string name : {"host-state", "shared-state"}) {
+    const std::string path = state_ + "/" + name, whole = read_file(path);
+    write_file(path, whole + "x");
+    expect_refusal({}, name + " is damaged");
+    write_file(path, whole);
+  }
+  EXPECT_EQ(doctor().status, 0);
 }
 
 TEST_F(Doctor, WarnsWithTheRemedyAndDoesNotFail) {

@@ -1,0 +1,103 @@
+// A real daemon on a host whose disk, DNS or log fails.
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "tests/daemon/cluster_follow/members.h"
+#include "tests/daemon/host/namespaces.h"
+#include "tests/daemon/ops/operator.h"
+
+namespace shardclock::test {
+namespace {
+
+// A daemon whose state directory is a small disk of its own.
+class SmallDisk : public AsRoot {
+ protected:
+  void start(const Words& options = {}) {
+    Daemon& made = daemon.emplace();
+    made.process().stop();
+    std::filesystem::remove_all(made.run_dir());
+    ASSERT_EQ(mount("tmpfs", made.state_dir().c_str(), "tmpfs", 0, "size=256k,mode=700"), 0);
+    made.start(options);
+    ASSERT_TRUE(becomes(made, State::synced));
+  }
+  void TearDown() override {
+    if (daemon) umount2(daemon->state_dir().c_str(), MNT_DETACH);
+  }
+
+  std::string filler() const { return daemon->state_dir() + "/filler"; }
+  // Again and again, since a write that is under way gives some space back.
+  void fill() const {
+    ASSERT_TRUE(eventually([&] {
+      run({"dd", "if=/dev/zero", "of=" + filler(), "bs=4k", "count=100", "oflag=append", "conv=notrunc"});
+      return daemon->stats().record_failures >= 2;
+    }));
+  }
+  void reboot_and_expect_time(const Words& options = {}) {
+    const Reading before = daemon->now();
+    power_off(*daemon);
+    daemon->start(options);
+    ASSERT_TRUE(becomes(*daemon, State::synced)) << daemon->log();
+    EXPECT_EQ(daemon->now().facts.timeline, before.facts.timeline);
+    EXPECT_GT(daemon->now().time, before.durable_until);
+    EXPECT_TRUE(eventually([&] { return daemon->stats().disk == DiskState::full; }));
+  }
+
+  std::optional<Daemon> daemon;
+};
+
+TEST_F(SmallDisk, AFullDiskIsReportedAndALoneRootHasTimeAndItsClocksAfterEachReboot) {
+  start();
+  fill();
+  EXPECT_EQ(daemon->stats().disk, DiskState::full);
+  EXPECT_EQ(occurrences(daemon->log(), "No space left"), 1U);
+  EXPECT_THAT(top_of(*daemon), HasSubstr("disk is full"));
+  EXPECT_EQ(command(*daemon, {"clock", "create", "world"}).err, "");
+  for (int reboots = 0; reboots < 2; ++reboots) reboot_and_expect_time();
+  EXPECT_THAT(command(*daemon, {"clock", "list"}).out, HasSubstr("world"));
+  std::filesystem::remove(filler());
+  EXPECT_TRUE(logs(*daemon, "being written again"));
+  EXPECT_THAT(top_of(*daemon), Not(HasSubstr("disk is full")));
+}
+
+TEST_F(SmallDisk, AFollowerWithAFullDiskHasTimeAfterAReboot) {
+  const KeyFile key;
+  const Daemon root(key.option());
+  const Words following = key.option() + Words{"--follow", root.address().text()};
+  start(following);
+  ASSERT_TRUE(has_members(*daemon, 2));
+  fill();
+  reboot_and_expect_time(following);
+}
+
+TEST_F(SmallDisk, ADiskThatTakesNoWritesIsReported) {
+  start();
+  ASSERT_TRUE(eventually([&] { return mkdir((record_path(*daemon) + ".new").c_str(), 0700) == 0; }));
+  ASSERT_TRUE(eventually([&] { return daemon->stats().disk == DiskState::failing; }));
+  EXPECT_THAT(top_of(*daemon), HasSubstr("disk takes no writes"));
+  EXPECT_TRUE(daemon->now().has_time());
+}
+
+// This network has only loopback, so no name server can be reached.
+TEST_F(AsRoot, AFollowerStartsThoughItsUpstreamsNameDoesNotResolveAndSyncsOnceItDoes) {
+  write_file("/run/hosts", "");
+  ASSERT_EQ(mount("/run/hosts", "/etc/hosts", nullptr, MS_BIND, nullptr), 0);
+  const KeyFile key;
+  const Daemon root(key.option() + Words{"--listen", "127.0.0.1:12300"});
+  const Daemon follower(key.option() + Words{"--follow", "root.invalid:12300"});
+  EXPECT_TRUE(logs(follower, "upstream root.invalid:12300: "));
+  EXPECT_FALSE(follower.now().has_time());
+  write_file("/run/hosts", "127.0.0.1 root.invalid\n");
+  EXPECT_TRUE(becomes(follower, State::synced)) << follower.log();
+}
+
+TEST(FailingLog, DroppedLinesAreCounted) {
+  Daemon daemon;
+  daemon.process().stop();
+  const Process mute(Words{built("shardclock"), "serve", "--listen", "127.0.0.1:0"} + daemon.directories(),
+                     [] { dup2(open("/dev/full", O_WRONLY), STDERR_FILENO); });
+  ASSERT_TRUE(eventually([&] { return daemon.stats().dropped_log_lines > 0; }));
+  EXPECT_THAT(top_of(daemon), HasSubstr("lines of the log were dropped"));
+}
+
+}  // namespace
+}  // namespace shardclock::test
