@@ -3,13 +3,17 @@
 namespace shardclock {
 
 GameLine GameLine::of(const RateChange& change, GameTime reading) {
-  using Wide = unsigned __int128;
   const auto [numerator, denominator] = change.rate;
-  // Long division, 64 bits at a time.
-  const Wide high = Wide{numerator % denominator} << 64;
-  const Wide low = (high % denominator << 64) + denominator - 1;
-  const Slope slope{numerator / denominator, static_cast<uint64_t>(high / denominator),
-                    static_cast<uint64_t>(low / denominator)};
+  // Long division, 32 bits at a time.
+  uint64_t rest = numerator % denominator;
+  std::array<uint64_t, 4> digits{};
+  for (uint64_t& digit : digits) {
+    digit = (rest << 32) / denominator;
+    rest = (rest << 32) % denominator;
+  }
+  // Rounding up cannot carry, since a denominator of 32 bits leaves no digit at its highest.
+  const Slope slope{numerator / denominator, digits[0] << 32 | digits[1],
+                    (digits[2] << 32 | digits[3]) + (rest != 0 ? 1 : 0)};
   return {change.from, reading, slope, change.rate};
 }
 

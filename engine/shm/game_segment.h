@@ -8,6 +8,7 @@
 #include "engine/game/utc_history.h"
 #include "engine/shm/clock_reader.h"
 #include "engine/shm/segment.h"
+#include "engine/shm/wide_product.h"
 
 namespace shardclock {
 
@@ -33,11 +34,9 @@ struct GameLine {
 
   // The same as GameClock::at, for a time that is not before `from`.
   GameResult<GameTime> at(ShardTime time) const {
-    using Wide = unsigned __int128;
     const uint64_t elapsed = static_cast<uint64_t>(time.ns) - static_cast<uint64_t>(from.ns);
-    const auto upper_half = [&](uint64_t factor) { return static_cast<uint64_t>(Wide{elapsed} * factor >> 64); };
-    const bool carry = upper_half(slope.fraction_low) > ~(elapsed * slope.fraction_high);
-    const auto part = static_cast<int64_t>(upper_half(slope.fraction_high) + (carry ? 1 : 0));
+    const bool carry = upper_product(elapsed, slope.fraction_low) > ~(elapsed * slope.fraction_high);
+    const auto part = static_cast<int64_t>(upper_product(elapsed, slope.fraction_high) + (carry ? 1 : 0));
     int64_t sum = 0;
     if (__builtin_mul_overflow(static_cast<int64_t>(elapsed), slope.whole, &sum) ||
         __builtin_add_overflow(sum, reading.ns, &sum) || __builtin_add_overflow(sum, part, &sum)) [[unlikely]]

@@ -68,6 +68,15 @@ TEST(GameLine, GivesExactlyWhatTheValueDoes) {
   }
 }
 
+TEST(GameLine, MultipliesAlikeOnProcessorsOf32Bits) {
+  std::mt19937_64 random(1);
+  std::vector<uint64_t> factors{0, 1, UINT32_MAX, uint64_t{1} << 32, INT64_MAX, UINT64_MAX};
+  while (factors.size() < 300) factors.push_back(random());
+  for (const uint64_t a : factors) {
+    for (const uint64_t b : factors) ASSERT_EQ(upper_product_by_halves(a, b), upper_product(a, b));
+  }
+}
+
 TEST(GameWriter, AChangeThatIsHeardInTimeIsExact) {
   Host host;
   host.clocks.apply(pause_clock("world"), host.now);
