@@ -13,7 +13,8 @@ void Root::start(const ClockSample& now, const Members& members, const SharedSta
   const bool all_heard = members.size() + 1 >= shared.members.size();
   if (term_.resumed && !all_heard && std::abs(now.host - since_) < kGathering) return;
   const std::optional<ShardTime> own = keeper_.continuation(now.host);
-  const std::optional<ShardTime> time = term_.resumed ? cold_start_time(now, members) : own.value_or(ShardTime(0));
+  const std::optional<ShardTime> time =
+      term_.resumed ? cold_start_time(now, members, shared) : own.value_or(ShardTime(0));
   if (!time) return;
 
   // Whoever is still where this host was may follow it here.
@@ -32,7 +33,8 @@ void Root::start(const ClockSample& now, const Members& members, const SharedSta
   started_ = true;
 }
 
-std::optional<ShardTime> Root::cold_start_time(const ClockSample& now, const Members& members) {
+std::optional<ShardTime> Root::cold_start_time(const ClockSample& now, const Members& members,
+                                               const SharedState& shared) {
   const Record& record = *term_.resumed;
   take_newest_account(members);
   ShardTime time = std::max(record.mark + 1, keeper_.high_water(now.host));
@@ -41,6 +43,8 @@ std::optional<ShardTime> Root::cold_start_time(const ClockSample& now, const Mem
 
   DowntimeAccount account{notice_.downtime.settled, true};
   const UtcOffset offset = offset_at(time);
+  // A fork that has never been served has not been down, however long ago it was made.
+  if (shared.ancestry.forks[0].id != 0 && shared.ancestry.forks[0].ns == record.mark.ns) account.settle(offset);
   const Contact* ran_on = member_that_ran_on(members, now.host);
   Nanos gap = 0;
   if (ran_on != nullptr) {

@@ -68,7 +68,7 @@ class Root {
 
   // In cold_start.cpp.
   void start(const ClockSample& now, const Members& members, const SharedState& shared);
-  std::optional<ShardTime> cold_start_time(const ClockSample& now, const Members& members);
+  std::optional<ShardTime> cold_start_time(const ClockSample& now, const Members& members, const SharedState& shared);
   void take_newest_account(const Members& members);
   const Contact* member_that_ran_on(const Members& members, HostTime now) const;
 

@@ -100,6 +100,16 @@ void KeyHistory::add(const ClusterKeys& keys) {
   }
 }
 
+void KeyHistory::retire(const KeyHistory& other) {
+  retired_if_made_before_ = std::max(retired_if_made_before_, other.retired_if_made_before_);
+  for (auto entry = other.entries_.rbegin(); entry != other.entries_.rend(); ++entry) {
+    if (entries_.size() >= kMostEntries || std::ranges::count(entries_, entry->fingerprint, &Entry::fingerprint) > 0)
+      continue;
+    entries_.insert(entries_.begin(), {entry->fingerprint, true});
+  }
+  saved_ = false;
+}
+
 std::string KeyHistory::text() const {
   std::string text = "# Fingerprints of the keys that this timeline is served with, and of those that it refuses.\n";
   if (!retired_if_made_before_.empty()) text += fmt::format("{} {}\n", kRetiredBefore, retired_if_made_before_);

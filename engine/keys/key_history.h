@@ -29,6 +29,8 @@ class KeyHistory {
   void check(const ClusterKeys& keys) const;
   // Notes that the timeline is served with these keys, which may be none.
   void add(const ClusterKeys& keys);
+  // Also refuses every key that `other` knows of.
+  void retire(const KeyHistory& other);
   std::string text() const;
   // Writes the file, if it has changed. Throws SystemError.
   void save(Disk& disk);

@@ -31,7 +31,7 @@ void Keeper::plan_withdrawal(HostTime now) {
   if (!record_is_stale_) return;
   Record withdrawal = record_of(publication_, now);
   withdrawal.boot = {};
-  withdrawal.reference = {};
+  withdrawal.reference = {.facts = {.advanced = withdrawal.reference.facts.advanced}};
   withdrawal.mark = std::max(fence_, publication_.durable_until);
   withdrawal.written = std::min(withdrawal.written, withdrawal.mark);
   withdrawal.written_wall = within_range(WallTime(withdrawal.written.ns + publication_.facts.utc_offset));
@@ -66,6 +66,7 @@ Record Keeper::record_of(const Publication& publication, HostTime now) const {
   result.root = reference.facts.root;
   result.term = std::max(highest_term_, reference.facts.term);
   if (!options_.alone) result.reference = reference;
+  result.reference.facts.advanced = advanced_ ? 1 : 0;  // So that `fork` can tell from a copy of the record alone.
   return result;
 }
 

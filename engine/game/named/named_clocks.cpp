@@ -123,14 +123,17 @@ bool NamedClocks::skip_downtime(ShardTime from, ShardTime to) {
   return any;
 }
 
-NamedClocks NamedClocks::forked(uint64_t timeline, ShardTime at) const {
+NamedClocks NamedClocks::forked(uint64_t timeline, ShardTime at, std::span<const Stamp> floors) const {
   NamedClocks fork = *this;
   for (NamedClock& named : fork.clocks_) {
     const GameClock old = named.clock;
     uint64_t id = old.id() + timeline;
     while (id == 0 || fork.has_id(id)) ++id;
     const GameResult<GameTime> reading = old.at(at);
-    named.ancestry = named.ancestry.forked({old.id(), (reading ? reading.value : old.readings()[0]).ns});
+    int64_t reached = (reading ? reading.value : old.readings()[0]).ns;
+    const auto floor = std::ranges::find(floors, old.id(), &Stamp::id);
+    if (floor != floors.end()) reached = std::max(reached, floor->ns);
+    named.ancestry = named.ancestry.forked({old.id(), reached});
     named.clock = GameClock::make(id, old.revision(), old.readings()[0], old.changes()).value;
   }
   return fork;

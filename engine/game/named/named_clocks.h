@@ -37,8 +37,8 @@ class NamedClocks {
   bool skip_downtime(ShardTime from, ShardTime to);
 
   // The same clocks on a timeline that is forked at `at`. Each gets a new id, and accepts its old id's stamps up to
-  // its reading then.
-  NamedClocks forked(uint64_t timeline, ShardTime at) const;
+  // its reading then, or up to its entry in `floors` if it was holding above that.
+  NamedClocks forked(uint64_t timeline, ShardTime at, std::span<const Stamp> floors = {}) const;
 
   // In order of name.
   const std::vector<NamedClock>& all() const { return clocks_; }
