@@ -25,6 +25,10 @@ verify_unit() {
 verify_unit 20
 install -D -m 644 -t "$unit.d" "$tree/usr/share/shardclock/xdp.conf"
 verify_unit 25
+unit=$scratch/shardclock@.service
+sed "s|/usr/bin/shardclock|$program|" "$tree/usr/lib/systemd/system/shardclock@.service" >"$unit"
+unit=$scratch/shardclock@eu.service
+verify_unit 20
 quietly "$program" serve --check --config "$tree/etc/shardclock/shardclock.toml"
 quietly "$program" keygen "$scratch/key"
 sed -E "s/^# ([a-z-]+ = )/\1/; s|/etc/shardclock/cluster.key|$scratch/key|" \

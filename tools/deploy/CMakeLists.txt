@@ -14,6 +14,7 @@ install(FILES manual/shardclock.bash RENAME shardclock
 # Only the package has these, so `cmake --install` writes nothing outside its prefix.
 set(packaged COMPONENT service EXCLUDE_FROM_ALL)
 install(FILES systemd/shardclock.service DESTINATION lib/systemd/system ${packaged})
+include(systemd/realm_unit.cmake)
 install(FILES systemd/shardclock.toml DESTINATION /etc/shardclock ${packaged})
 install(FILES systemd/xdp.conf DESTINATION ${CMAKE_INSTALL_DATADIR}/shardclock ${packaged})
 
