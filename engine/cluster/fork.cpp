@@ -63,6 +63,7 @@ StoredFiles fork_timeline(StoredFiles parent, const ForkOptions& options) {
                    forked_shared_state(parent, at, options)};
   fork.host.notice.as_of = at;
   fork.host.notice.advanced = advanced;
+  fork.host.notice.has_shared_state = true;
   for (const NamedClock& named : fork.shared.clocks.all()) {
     fork.host.clock_floors.push_back({named.clock.id(), named.ancestry.forks[0].ns});
   }

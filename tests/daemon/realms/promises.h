@@ -54,7 +54,8 @@ inline void expect_all_to_turn_together(Realm& realm) {
     for (const named_clock& clock : clocks) {
       const std::optional<game_reading> reading = clock.read();
       EXPECT_TRUE(reading && !reading->holding);
-      if (reading) EXPECT_EQ(to_ns(reading->time), schedule.reading_at(reading->shard));
+      if (!reading) continue;
+      EXPECT_EQ(to_ns(reading->time), schedule.reading_at(reading->shard));
     }
     if (const uint64_t revision = clocks[0].revision(); std::exchange(sent, revision) != revision) {
       player.tell(clocks[0].bytes().value());
