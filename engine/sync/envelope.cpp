@@ -77,7 +77,8 @@ Guess EnvelopeFilter::add(const Exchange& exchange) {
     quickest_ = samples;
     return guess_at(exchange.t4);
   }
-  if (quickest_) wander_ = std::max(wander_, kLeastSteeredWander);
+  const bool quickest_of_several = quickest_.has_value();
+  if (quickest_of_several) wander_ = std::max(wander_, kLeastSteeredWander);
   quickest_.reset();
 
   const float elapsed = to_seconds(exchange.t4 - fitted_at_);
@@ -90,7 +91,7 @@ Guess EnvelopeFilter::add(const Exchange& exchange) {
   round_trips_.push(round_trip);
   least_round_trip_ = history() == 1 ? round_trip : std::min(least_round_trip_, round_trip);
   if (history() >= kSettled) follow_rise();
-  if (history() > Delays::kRun) follow_bend();
+  if (history() > Delays::kRun) follow_bend(quickest_of_several);
   fit(std::abs(elapsed));
   return guess_at(exchange.t4);
 }
@@ -161,13 +162,14 @@ void EnvelopeFilter::follow_rise() {
 // The round trip owes nothing to offset or drift. If the two floors add up to much less than any round trip, no one
 // line fits the window: the drift is far off, or has changed. Left alone, the direction that rises would pass for a
 // queue.
-void EnvelopeFilter::follow_bend() {
+void EnvelopeFilter::follow_bend(bool quickest_of_several) {
   // On a bell curve, the worst case, the shortfall is about half of the way from the least round trip to the median.
-  constexpr float kBentSpreads = 3;  // Fitted.
-  constexpr float kKept = 0.33F;     // Of the window, which leaves a ninth of the bend.
+  // The quickest of several delays has a sharp floor, so a follower can act on less. Both fitted.
+  const float bent_spreads = quickest_of_several ? 2 : 3;
+  constexpr float kKept = 0.33F;  // Of the window, which leaves a ninth of the bend.
   const float shortfall = least_round_trip_ - up_.floor() - down_.floor();
   const float spread = median_of(Recent(round_trips_)) - least_round_trip_ + Delays::kLeastJitter;
-  if (shortfall < kBentSpreads * margin() * spread) return;
+  if (shortfall < bent_spreads * margin() * spread) return;
   // The shortfall shows about how wrong the drift is, whatever the prior said.
   const float age = std::max({up_.mean_age(), down_.mean_age(), to_seconds(kFitInterval)});
   drift_error_ = std::max(drift_error_, std::min(shortfall / age, max_drift_));

@@ -35,7 +35,7 @@ class EnvelopeFilter final : public Filter {
   float margin() const;
   bool follow_fall(const Samples& samples);
   void follow_rise();
-  void follow_bend();
+  void follow_bend(bool quickest_of_several);
   void fit(float elapsed);
   void choose_windows();
   bool refine();
