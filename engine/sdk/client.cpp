@@ -45,7 +45,7 @@ const char* name_in(const Names& names, uint32_t index) {
 void read_time(const Client& client, HostTime now, shardclock_client_reading& reading) {
   const SyncedClock& clock = client.clock();
   const ClockFacts& facts = client.facts();
-  const Shown shown = clock.read(now);
+  const Shown shown = client.read(now);
   reading.shard_ns = shown.time.ns;
   reading.earliest_ns = shown.earliest.ns;
   reading.latest_ns = shown.latest.ns;

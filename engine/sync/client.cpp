@@ -56,12 +56,9 @@ PollIntervals Client::intervals() const {
           clock_.corrected().local_length(options_.interval)};
 }
 
-std::optional<Request> Client::poll(HostTime now) {
-  now = clamped(now);
+std::optional<Request> Client::poll_in_any_case(HostTime now) {
   watch_local_clock(now);
-  last_poll_ = now;
-  stamper_.note_call(now);
-  if (clock_.advance(now)) summarise_vote();
+  note_poll(now);
 
   for (size_t index = 0; index < servers_.size(); ++index) {
     Poller& poller = servers_[index].poller;
@@ -96,7 +93,7 @@ void Client::watch_local_clock(HostTime now) {
     return;
   }
   const bool went_back = now < last_poll_ - resolution || clock_.was_read_backwards();
-  if (went_back || clock_stands_still(now) || server_time_is_beyond_bound(now)) doubt_clock(0, Margin::kUnlimited);
+  if (went_back || clock_stands_still(now) || snapshot_shows_a_jump(now)) doubt_clock(0, Margin::kUnlimited);
   if (overdue(now)) {
     stall_end_ = now;
     if (now - last_poll_ > 2 * intervals().steady) start_burst();
@@ -105,23 +102,29 @@ void Client::watch_local_clock(HostTime now) {
 
 // The clock may only be coarser than the game has said, so each alarm doubles the wait for the next.
 bool Client::clock_stands_still(HostTime now) {
-  if (now != last_poll_) {
-    polls_at_one_time_ = 0;
-    clock_stopped_ = false;
-  }
-  if (clock_stopped_ || ++polls_at_one_time_ < most_polls_at_one_time_) return false;
+  count_poll(now);
+  if (polls_at_one_time_ < most_polls_at_one_time_) return false;
+  polls_at_one_time_ = 0;
+  // The last alarm still stands. One that a reply has ended is raised again, as the stop may have been too short to
+  // show.
+  if (stopped_at_ == now && (clock_.in_doubt() || !clock_.has_time())) return false;
   most_polls_at_one_time_ *= 2;
-  clock_stopped_ = true;
+  stopped_at_ = now;
   return true;
 }
 
 // A snapshot from the future shows a sleep or a step before the next exchange would. Only the first of a run counts, as
 // the game's server may be the one that is wrong.
-bool Client::server_time_is_beyond_bound(HostTime now) {
+bool Client::snapshot_shows_a_jump(HostTime now) {
+  snapshot_unchecked_ = false;
+  const bool is_beyond = snapshot_is_beyond_bound(now);
+  return !std::exchange(snapshot_was_beyond_, is_beyond) && is_beyond;
+}
+
+bool Client::snapshot_is_beyond_bound(HostTime now) const {
   const std::optional<ShardTime> seen = stamper_.last_seen();
   if (!seen || !clock_.has_time()) return false;
-  const bool is_beyond = *seen > clock_.estimate().at(clock_.corrected().at(now)).latest + kLongestFrame;
-  return !std::exchange(server_time_was_beyond_, is_beyond) && is_beyond;
+  return *seen > clock_.estimate().at(clock_.corrected().at(clamped(now))).latest + kLongestFrame;
 }
 
 void Client::start_burst() {
@@ -178,7 +181,21 @@ Outcome Client::judge(std::span<const uint8_t> bytes, HostTime earliest, HostTim
   if (after_stall && latest - sent > 2 * kLongestFrame) earliest = sent;
   const Nanos window = latest - std::clamp(earliest, sent, latest);
   receipt.exchange = {sent, reply.t2, reply.t3, latest, reply.facts.error, reply.facts.timeline, window};
+  allow_for_slow_clock(receipt);
   return take(reply, receipt);
+}
+
+// A local clock that is slow or stopped can count less for a whole trip than the server held the request. One such
+// reply may be the server's mistake, and is turned away; but so would every reply be, and the pace would never be
+// found. So the next is taken as if the request had arrived only as the reply left, which holds at any pace.
+void Client::allow_for_slow_clock(Receipt& receipt) {
+  Server& server = servers_[receipt.server];
+  Exchange& exchange = receipt.exchange;
+  if (!in_range(exchange.t2.ns) || !in_range(exchange.t3.ns)) return;
+  const bool outran = clock_.tracker(receipt.server).outran_clock(clock_.corrected().correct(exchange));
+  const bool did_before = std::exchange(server.outran_clock, outran);
+  if (outran && did_before) exchange.t2 = exchange.t3;
+  if (outran && !did_before) server.poller.try_burst(exchange.t4, true);
 }
 
 Outcome Client::take(const native::Reply& reply, const Receipt& receipt) {
@@ -203,8 +220,8 @@ Outcome Client::take(const native::Reply& reply, const Receipt& receipt) {
   stamper_.note_reply(exchange.t1);
   summarise_vote();
 
-  // The clock did stop, and has not started again.
-  if (clock_stopped_ && exchange.t4 == last_poll_ && server.breaks > 0) {
+  // The clock did stop, and has not counted all of this round trip.
+  if (stopped_at_ == exchange.t1 && server.breaks > 0) {
     most_polls_at_one_time_ = polls_that_show_a_stop(options_);
     doubt_clock(0, Margin::kUnlimited);
   }
@@ -265,7 +282,9 @@ std::optional<ShardTime> Client::input_stamp(HostTime now) {
 }
 
 void Client::saw_server_time(ShardTime time) {
-  if (in_range(time.ns)) stamper_.saw_server_time(time);
+  if (!in_range(time.ns)) return;
+  stamper_.saw_server_time(time);
+  snapshot_unchecked_ = true;
 }
 
 }  // namespace shardclock::sync

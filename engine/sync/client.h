@@ -40,13 +40,20 @@ class Client {
     HostTime heard_at{-kMaxTime};
     uint64_t accepted = 0;
     uint32_t breaks = 0;
-    bool unsynced = false;  // Its newest reply said so.
+    bool unsynced = false;      // Its newest reply said so.
+    bool outran_clock = false;  // It held its last request for longer than the local clock counted for the whole trip.
   };
 
   explicit Client(const ClientOptions& options);
 
   // A request that is due, to be sent at once. Call it until there is none.
-  std::optional<Request> poll(HostTime now);
+  std::optional<Request> poll(HostTime now) {
+    now = clamped(now);
+    if (!is_uneventful(now)) return poll_in_any_case(now);
+    count_poll(now);
+    note_poll(now);
+    return std::nullopt;
+  }
   // When poll() will next have one.
   HostTime next_poll() const;
   // The reply came between the two times, which may be before the last poll. The nonce tells which server answered.
@@ -70,10 +77,17 @@ class Client {
   std::optional<ShardTime> input_stamp(HostTime now);
   void saw_server_time(ShardTime time);
 
+  // Needs clock().has_time().
+  Shown read(HostTime now) const {
+    Shown shown = clock_.read(now);
+    if (has_unseen_jump(now)) shown.latest += Margin::kUnlimited;
+    return shown;
+  }
   const SyncedClock& clock() const { return clock_; }
   State state(HostTime now) const {
     if (!clock_.has_time()) return State::unsynced;
-    return now <= synced_until_ && !clock_.in_doubt() && !clock_.was_read_backwards() ? State::synced : State::holdover;
+    const bool in_doubt = clock_.in_doubt() || clock_.was_read_backwards() || has_unseen_jump(now);
+    return now <= synced_until_ && !in_doubt ? State::synced : State::holdover;
   }
   // The tick rate and the UTC offset, from a server that the vote agreed with.
   const ClockFacts& facts() const { return facts_; }
@@ -86,14 +100,36 @@ class Client {
   uint64_t count(Outcome outcome) const { return outcomes_[static_cast<size_t>(outcome)]; }
 
  private:
+  // Nothing is due, and there is no sign of a fault: nearly every poll.
+  bool is_uneventful(HostTime now) const {
+    if (now < last_poll_ || snapshot_unchecked_ || !clock_.was_read_in_order(now)) return false;
+    if (now == last_poll_ && polls_at_one_time_ + 1 >= most_polls_at_one_time_) return false;
+    for (const Server& server : servers_) {
+      if (server.poller.due() <= now) return false;
+    }
+    return true;
+  }
+  std::optional<Request> poll_in_any_case(HostTime now);
+  void count_poll(HostTime now) { polls_at_one_time_ = now == last_poll_ ? polls_at_one_time_ + 1 : 1; }
+  void note_poll(HostTime now) {
+    last_poll_ = now;
+    stamper_.note_call(now);
+    if (clock_.advance(now)) summarise_vote();
+  }
   PollIntervals intervals() const;
   bool overdue(HostTime now) const;
   void watch_local_clock(HostTime now);
   bool clock_stands_still(HostTime now);
-  bool server_time_is_beyond_bound(HostTime now);
+  bool snapshot_shows_a_jump(HostTime now);
+  bool snapshot_is_beyond_bound(HostTime now) const;
+  // A snapshot shows a jump that the next poll will act on.
+  bool has_unseen_jump(HostTime now) const {
+    return snapshot_unchecked_ && !snapshot_was_beyond_ && snapshot_is_beyond_bound(now);
+  }
 
   Outcome judge(std::span<const uint8_t> bytes, HostTime earliest, HostTime latest, Receipt& receipt);
   Outcome take(const native::Reply& reply, const Receipt& receipt);
+  void allow_for_slow_clock(Receipt& receipt);
   void ask_again(size_t server, HostTime now);
   void summarise_vote();
 
@@ -115,8 +151,9 @@ class Client {
   HostTime stall_end_{-kMaxTime};  // The last poll that was overdue.
   int64_t polls_at_one_time_ = 0;
   int64_t most_polls_at_one_time_;
-  bool clock_stopped_ = false;
-  bool server_time_was_beyond_ = false;
+  std::optional<HostTime> stopped_at_;  // Where the local clock last stood still.
+  bool snapshot_unchecked_ = false;
+  bool snapshot_was_beyond_ = false;
 };
 
 }  // namespace shardclock::sync

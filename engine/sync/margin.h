@@ -17,6 +17,8 @@ struct Margin {
   double earlier_growth = 0;
   double later_growth = 0;
 
+  bool empty() const { return earlier == 0 && later == 0 && earlier_growth == 0 && later_growth == 0; }
+
   Margin after(Nanos elapsed) const {
     const auto grown = [&](Nanos size, double growth) {
       const double gain = growth * static_cast<double>(std::max<Nanos>(0, elapsed));

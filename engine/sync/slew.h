@@ -24,6 +24,7 @@ class Slew {
   }
 
   double gap_after(double elapsed) const {
+    if (elapsed * per_nano_ >= 1) return 0;
     const double done = progress(elapsed), left = 1 - done;
     return left * left * (gap_ * (1 + 2 * done) + launch_ * done);
   }

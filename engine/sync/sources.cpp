@@ -7,6 +7,13 @@ namespace {
 // limited its pace about as well as a source's cautious bound does.
 constexpr Nanos kProbation = 30 * kSecond;
 
+// A server steps this far forward only on its cluster's word: to count an outage, or to advance a staging timeline.
+// Waiting for servers that have died would then leave the game hours or days behind.
+constexpr Nanos kLargeStep = 5 * 60 * kSecond;
+// The others are asked as soon as one server shows a step, and have at least this long to contradict it. It ends just
+// before that server's next reply in a burst.
+constexpr Nanos kTimeToContradict = 400 * kMillisecond;
+
 bool on_probation(const Source& source, HostTime now) {
   return source.broke_at() > HostTime(-kMaxTime) && now - source.broke_at() < kProbation;
 }
@@ -22,7 +29,10 @@ Sources::Sources(size_t count, const TrackerOptions& options, Nanos patience) : 
 
 Update Sources::add(size_t server, const Exchange& exchange, const CorrectedClock& clock) {
   const Update update = sources_[server].add(exchange, clock);
-  if (update.continuity > Continuity::first) last_break_ = sources_[server].newest_limits().local;
+  if (update.continuity <= Continuity::first) return update;
+  last_break_ = sources_[server].newest_limits().local;
+  const bool is_news = !large_step_at_ || last_break_ - *large_step_at_ > kTimeToContradict;
+  if (update.jump > kLargeStep && is_news && !sources_[server].falseticker) large_step_at_ = last_break_;
   return update;
 }
 
@@ -38,6 +48,7 @@ void Sources::forget() {
   for (Source& source : sources_) source.forget();
   std::fill(ballots_.begin(), ballots_.end(), Ballot{});
   last_break_ = HostTime(-kMaxTime);
+  large_step_at_.reset();
 }
 
 bool Sources::have_quorum() const {
@@ -60,7 +71,8 @@ std::optional<Agreement> Sources::hold_vote(HostTime now, const std::optional<Ag
     const Source& source = sources_[server];
     // A silent server keeps its vote, so that a false one cannot win by outlasting it; but not across a break, which
     // may have been in the local clock.
-    const bool is_stale = stale(source, now), outdated = is_stale && source.newest_limits().local < last_break_;
+    const bool is_stale = stale(source, now);
+    const bool outdated = (is_stale && source.newest_limits().local < last_break_) || missed_large_step(source, now);
     ballots_[server] = {outdated ? std::nullopt : source.estimate(), source.tracker().timeline(), is_stale};
   }
   const std::optional<Agreement> agreement = vote(ballots_, now);
@@ -74,14 +86,26 @@ std::optional<Agreement> Sources::hold_vote(HostTime now, const std::optional<Ag
   return agreement;
 }
 
+// It has had its time to answer since another server showed one, and has not.
+bool Sources::missed_large_step(const Source& source, HostTime now) const {
+  if (!large_step_at_ || source.newest_limits().local >= *large_step_at_) return false;
+  return now - *large_step_at_ >= std::max(kTimeToContradict, 2 * source.tracker().median_rtt());
+}
+
 // The others are silent. Half of the servers may move the clock, so that one of two can carry on alone; fewer may only
-// narrow its bound.
+// narrow its bound, or take a large step forward.
 bool Sources::minority_may_decide(const Agreement& agreement, const Agreement& own) const {
   if (2 * count_agreed() == electorate()) return true;
+  bool is_large_step = agreement.estimate.time - own.estimate.time > kLargeStep;
   for (size_t server = 0; server < size(); ++server) {
-    if (ballots_[server].standing == VoteResult::agreed && sources_[server].falseticker) return false;
+    const Source& source = sources_[server];
+    if (ballots_[server].standing == VoteResult::agreed) {
+      if (source.falseticker) return false;
+    } else if (source.has_answered() && !source.falseticker && !missed_large_step(source, own.estimate.local)) {
+      is_large_step = false;
+    }
   }
-  return agreement.timeline == own.timeline && agreement.estimate.overlaps(own.estimate);
+  return agreement.timeline == own.timeline && (is_large_step || agreement.estimate.overlaps(own.estimate));
 }
 
 // A server that is voted out may only be the first to have seen a break. It is false once a majority has been asked

@@ -40,12 +40,14 @@ class Sources {
   size_t electorate() const;
   size_t count_agreed() const;
   bool minority_may_decide(const Agreement& agreement, const Agreement& own) const;
+  bool missed_large_step(const Source& source, HostTime now) const;
   void mark_falsetickers(HostTime now);
 
   std::vector<Source> sources_;
   std::vector<Ballot> ballots_;
   Nanos patience_;
   HostTime last_break_{-kMaxTime};
+  std::optional<HostTime> large_step_at_;  // When the first server showed the latest one.
 };
 
 }  // namespace shardclock::sync

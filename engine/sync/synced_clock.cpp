@@ -29,6 +29,7 @@ Update SyncedClock::add(size_t server, const Exchange& exchange, uint32_t term) 
   if (const std::optional<double> pace = sources_.new_pace(server, update, corrected_.pace())) {
     keep_what_was_shown();
     corrected_.set_pace(*pace, now_);
+    plain_for_ = 0;
     sources_.restart();
     sources_.add(server, exchange, corrected_);
   }
@@ -44,11 +45,6 @@ void SyncedClock::hint(ShardTime time, HostTime now) {
              .latest = time + kMaxRoundTrip,
              .spread = kDefaultDrift};
   origin_ = Origin::hint;
-}
-
-bool SyncedClock::advance(HostTime now) {
-  now_ = std::max(now_, now);
-  return needs_quorum_ && first_exchange_ && hold_vote();
 }
 
 void SyncedClock::doubt(Nanos earlier, Nanos later) {
@@ -84,10 +80,23 @@ void SyncedClock::replace_servers(size_t servers) {
   disputed_ = false;
 }
 
+ShardTime SyncedClock::time_in_any_case(HostTime now) const {
+  return std::max(time_at(note_read(clamped(now))), floor_);
+}
+
+HostTime SyncedClock::note_read(HostTime now) const {
+  int64_t last = last_read_.load(std::memory_order_relaxed);
+  while (now.ns > last) {
+    if (last_read_.compare_exchange_weak(last, now.ns, std::memory_order_relaxed)) return now;
+  }
+  if (last - now.ns > kLeastBackwardBreak + options_.resolution) read_backwards_.store(true);
+  return HostTime(last);
+}
+
 Estimate SyncedClock::bound_at(HostTime local) const {
   const HostTime now = corrected_.at(clamped(local));
   Estimate bound = agreed_.at(now);
-  margin_.after(now - voted_at_).widen(bound);
+  if (!margin_.empty()) margin_.after(now - voted_at_).widen(bound);
   if (doubt_) doubt_->widen(bound);
   return bound;
 }
@@ -155,6 +164,9 @@ void SyncedClock::adopt(const Agreement& agreement) {
     slew_ = Slew(static_cast<double>(-correction), slew_.speed_after(slewed_for));
   }
   agreed_ = agreement.estimate;
+  adopted_at_ = now_;
+  const bool far_from_limits = std::max(std::abs(now_.ns), std::abs(agreed_.local.ns)) < kMaxTime - kDay;
+  plain_for_ = far_from_limits && !bad_rate() ? kDay : 0;
   drift_ = to_fraction(agreed_.rate);
   timeline_ = agreement.timeline;
   origin_ = Origin::servers;

@@ -45,7 +45,10 @@ class SyncedClock {
   // A time that the server stamped a moment ago. Ignored once there has been a time.
   void hint(ShardTime time, HostTime now);
   // Ends a wait for a quorum, when that is due. True if it held a vote.
-  bool advance(HostTime now);
+  bool advance(HostTime now) {
+    now_ = std::max(now_, now);
+    return needs_quorum_ && first_exchange_ && hold_vote();
+  }
   // The true time may be this much earlier or later than the local clock has counted. The bound is that much wider
   // until the servers agree again, and exchanges from before now must not be added.
   void doubt(Nanos earlier, Nanos later);
@@ -56,21 +59,26 @@ class SyncedClock {
 
   bool has_time() const { return origin_ >= Origin::hint; }
   // These four need has_time(). Any number of threads may call them at once.
-  ShardTime time(HostTime now) const { return std::max(time_at(note_read(clamped(now))), floor_); }
+  ShardTime time(HostTime now) const {
+    // Nearly every reading is in order and soon after an agreement, and so needs no clamp and no change of pace.
+    const uint64_t elapsed = static_cast<uint64_t>(now.ns) - static_cast<uint64_t>(adopted_at_.ns);
+    int64_t last = last_read_.load(std::memory_order_relaxed);
+    if (elapsed >= plain_for_ || now.ns < last) return time_in_any_case(now);
+    const ShardTime shown = std::max(time_after(static_cast<Nanos>(elapsed)), floor_);
+    if (now.ns == last || last_read_.compare_exchange_weak(last, now.ns, std::memory_order_relaxed)) return shown;
+    return time_in_any_case(now);
+  }
   Shown read(HostTime now) const;
   // For any local time, past or future. These promise no order, and do not count as reading the clock.
-  ShardTime time_at(HostTime local) const {
-    const Nanos elapsed = agreed_.elapsed_until(corrected_.at(clamped(local)));
-    const auto length = static_cast<double>(elapsed);
-    // One rounding for both terms, or the sum could fall by a nanosecond.
-    return agreed_.time + elapsed + static_cast<Nanos>(length * drift_ + slew_.gap_after(length));
-  }
+  ShardTime time_at(HostTime local) const { return time_after(agreed_.elapsed_until(corrected_.at(clamped(local)))); }
   Estimate bound_at(HostTime local) const;
 
   // The latest local time that it has been given.
   HostTime latest_local() const { return std::max(now_, last_read()); }
   // It has been read at a local time well before an earlier reading's, and doubt() has not been called since.
   bool was_read_backwards() const { return read_backwards_.load(std::memory_order_relaxed); }
+  // No reading was out of order, and none was later than `now`.
+  bool was_read_in_order(HostTime now) const { return now >= latest_local() && !was_read_backwards(); }
   bool in_doubt() const { return doubt_.has_value(); }
   bool hinted() const { return origin_ == Origin::hint; }
   // The servers have no majority, and the clock runs on from their last agreement.
@@ -92,15 +100,15 @@ class SyncedClock {
   enum class Origin : uint8_t { none, lost_hint, lost_servers, hint, servers };
   static constexpr int64_t kNeverRead = -kMaxTime - 1;
 
-  // Returns the local time to show.
-  HostTime note_read(HostTime now) const {
-    int64_t last = last_read_.load(std::memory_order_relaxed);
-    while (now.ns > last) {
-      if (last_read_.compare_exchange_weak(last, now.ns, std::memory_order_relaxed)) return now;
-    }
-    if (last - now.ns > kLeastBackwardBreak + options_.resolution) read_backwards_.store(true);
-    return HostTime(last);
+  // `elapsed` is from the last agreement, on the corrected clock.
+  ShardTime time_after(Nanos elapsed) const {
+    const auto length = static_cast<double>(elapsed);
+    // One rounding for both terms, or the sum could fall by a nanosecond.
+    return agreed_.time + elapsed + static_cast<Nanos>(length * drift_ + slew_.gap_after(length));
   }
+  ShardTime time_in_any_case(HostTime now) const;
+  // Returns the local time to show.
+  HostTime note_read(HostTime now) const;
   HostTime last_read() const { return HostTime(last_read_.load(std::memory_order_relaxed)); }
   void keep_what_was_shown();
   void forget_what_was_shown();
@@ -112,6 +120,8 @@ class SyncedClock {
 
   CorrectedClock corrected_;
   Estimate agreed_;
+  HostTime adopted_at_;     // On the local clock.
+  uint64_t plain_for_ = 0;  // For so long after that, the corrected clock keeps step with the local one.
   double drift_ = 0;
   Slew slew_;
   ShardTime floor_{INT64_MIN};  // Shown before the last correction.

@@ -23,13 +23,18 @@ Outcome Tracker::check(const Exchange& exchange) const {
   if (!in_range(t1.ns) || !in_range(t2.ns) || !in_range(t3.ns) || !in_range(t4.ns)) return Outcome::impossible;
   if (t4 < t1 || t3 < t2 || server_error < 0 || server_error > kMaxServerError) return Outcome::impossible;
   if (arrival_window < 0 || arrival_window > t4 - t1) return Outcome::impossible;
-  if (exchange.rtt() < -(resolution_ + spread_.gain_rounded_up(t4 - t1))) return Outcome::impossible;
+  if (outran_clock(exchange)) return Outcome::impossible;
   if (t4 - t1 > kMaxRoundTrip) return Outcome::too_late;
   if (!estimate_) return Outcome::accepted;
   // A coarse local clock may give two requests one time.
   if (t1 == newest_request_ && t2 == newest_arrival_) return Outcome::duplicate;
   const bool overtaken = t1 < newest_request_ || (t1 == newest_request_ && t2 < newest_arrival_);
   return overtaken ? Outcome::reordered : Outcome::accepted;
+}
+
+bool Tracker::outran_clock(const Exchange& exchange) const {
+  const Nanos waited = exchange.t4 - exchange.t1;
+  return exchange.t3 - exchange.t2 > waited + resolution_ + spread_.gain_rounded_up(waited);
 }
 
 Estimate Tracker::limits_of(const Exchange& exchange) const {
@@ -47,6 +52,7 @@ Update Tracker::add(const Exchange& exchange, const Exchange& uncorrected) {
   if (update.continuity != Continuity::continued) {
     filter_->forget();
     rtts_.clear();
+    longest_window_ = 0;
     timeline_ = exchange.timeline;
   }
   pace_.add(uncorrected, resolution_, update.continuity == Continuity::clock_break);
@@ -79,10 +85,18 @@ Continuity Tracker::narrow_bound(const Exchange& exchange) {
 
 // A reply that came within a frame is taken to have waited for half of a usual one. Half of a long frame could make it
 // seem quicker than the link allows, and the filter trusts the quickest replies most.
+// For the same reason, the history from a time of long frames, as during loading, is dropped once they are over.
 Guess Tracker::filter(Exchange exchange) {
+  constexpr int kMuchLonger = 3;
+  constexpr Nanos kShortFrame = 10 * kMillisecond;
   if (exchange.arrival_window > 0) {
     arrival_windows_.push(exchange.arrival_window);
-    const Nanos window = std::min(exchange.arrival_window, median_of(Recent(arrival_windows_)));
+    const Nanos usual = median_of(Recent(arrival_windows_)), window = std::min(exchange.arrival_window, usual);
+    if (longest_window_ > std::max(kMuchLonger * usual, kShortFrame)) {
+      filter_->forget();
+      longest_window_ = 0;
+    }
+    longest_window_ = std::max(longest_window_, window);
     exchange.t4 = exchange.t4 - std::clamp<Nanos>(exchange.rtt(), 0, window) / 2;
   }
   rtts_.push(std::max<Nanos>(0, exchange.rtt()));

@@ -41,6 +41,8 @@ class Tracker {
   Update add(const Exchange& exchange, const Exchange& uncorrected);
   // The outcome that add() would give.
   Outcome check(const Exchange& exchange) const;
+  // Its round trip is further below zero than resolution and drift explain. Its times must be in range.
+  bool outran_clock(const Exchange& exchange) const;
   // The bound that an accepted exchange gives by itself.
   Estimate limits_of(const Exchange& exchange) const;
   void forget();
@@ -73,6 +75,7 @@ class Tracker {
   ShardTime newest_arrival_;
   Recent<Nanos, 9> rtts_;  // Of the exchanges that the filter has had.
   Recent<Nanos, 5> arrival_windows_;
+  Nanos longest_window_ = 0;  // Of those that the filter's history allows for.
   PaceDetector pace_;
 };
 

@@ -35,6 +35,20 @@ TEST(Frames, ALongOneDoesNotMakeAReplySeemQuick) {
   EXPECT_LT(worst_error(world, 30 * kSecond), world.frame / 4 + kMs / 2);
 }
 
+TEST(Frames, LongOnesDuringLoadingLeaveNoErrorBehind) {
+  for (const Nanos each_way : {45 * kMs, 95 * kMs}) {
+    World world;
+    world.stamping = Stamping::since_last_frame;
+    world.server().up = world.server().down = each_way;
+    world.server().jitter = kMs / 4;
+    world.frame = 2 * each_way + 10 * kMs;
+    world.run_soundly(20 * kSecond);
+    world.frame = kSecond / 60;
+    world.run_soundly(15 * kSecond);
+    EXPECT_LT(worst_error(world, 60 * kSecond), world.frame / 4 + kMs / 2) << each_way;
+  }
+}
+
 TEST(Frames, AFirstReplyThatWaitedForALoadingScreenIsPutRightInTwoSeconds) {
   for (const Stamping stamping : {Stamping::frame_time, Stamping::since_last_frame}) {
     for (const Nanos stall : {600 * kMs, 1500 * kMs, 4 * kSecond, 8 * kSecond, 30 * kSecond}) {
@@ -90,6 +104,18 @@ TEST(Sleep, ASnapshotFromBeyondTheBoundShowsItAtOnce) {
   EXPECT_NEAR(world.error(), 0, kMs);
 }
 
+TEST(Sleep, ASnapshotShowsItEvenBeforeTheNextPoll) {
+  World world;
+  world.run(10 * kSecond);
+  world.idle(5 * kSecond);
+  shardclock_client_saw_server_time(world.client(), world.truth());
+  EXPECT_EQ(world.read().state, SHARDCLOCK_SYNCED);
+  world.sleep(5 * kSecond);
+  shardclock_client_saw_server_time(world.client(), world.truth());
+  EXPECT_EQ(world.read().state, SHARDCLOCK_HOLDOVER);
+  EXPECT_TRUE(world.in_bound());
+}
+
 TEST(Sleep, AClockThatStopsForGoodIsNoticedFromThePolls) {
   World world;
   world.run(10 * kSecond);
@@ -138,6 +164,23 @@ TEST(SpeedHack, IsFlaggedAndFollowedAtTheUsualRateOfRequests) {
   }
 }
 
+TEST(SpeedHack, IsFoundWhenTheServerHoldsARequestForLongerThanTheSlowClockCounts) {
+  for (const double rate : {0.1, 0.5}) {
+    for (const Nanos before : {Nanos{0}, 10 * kSecond}) {
+      World world;
+      world.server().hold = 50 * kMs;
+      world.run(before);
+      world.local_rate = rate;
+      world.run(60 * kSecond);
+      world.run(30 * kSecond, [&] {
+        ASSERT_EQ(world.read().flags, SHARDCLOCK_BAD_CLOCK_RATE) << rate;
+        ASSERT_TRUE(world.in_bound()) << rate;
+        ASSERT_LT(std::abs(world.error()), 20 * kMs) << rate;
+      });
+    }
+  }
+}
+
 TEST(SpeedHack, AClockJustBeyondMaxDriftNeverLeavesTheBound) {
   for (const double ppm : {-900, -500, 300, 500, 900}) {
     World world;
@@ -175,6 +218,46 @@ TEST(ServerSteps, AreFollowedInOnePollHoweverOftenTheyCome) {
         EXPECT_EQ(world.read().steps, step);
         world.run(3 * kSecond, [&] { ASSERT_EQ(world.read().flags, 0U) << size; });
       }
+    }
+  }
+}
+
+TEST(ServerSteps, ALargeOneIsFollowedWhileAnyServerLives) {
+  for (const auto& [servers, dead] : {std::pair{2U, 1U}, {3U, 1U}, {3U, 2U}, {5U, 3U}}) {
+    for (const Nanos dead_for : {Nanos{0}, 4 * kSecond, 13 * kSecond, 100 * kSecond}) {
+      World world({.servers = servers});
+      world.run(10 * kSecond);
+      for (uint32_t server = 0; server < dead; ++server) world.servers[server].reachable = false;
+      world.run(dead_for);
+      for (uint32_t step = 1; step <= 2; ++step) {
+        world.shard_start += 7 * kDay;
+        world.run(3900 * kMs);
+        ASSERT_NEAR(world.error(), 0, kMs) << dead << " of " << servers << " for " << dead_for;
+        world.run_soundly(20 * kSecond);
+        EXPECT_EQ(world.read().state, SHARDCLOCK_SYNCED);
+        EXPECT_EQ(world.read().steps, step);
+      }
+    }
+  }
+}
+
+TEST(ServerSteps, ALargeOneIsNotFollowedIfTheOthersContradictIt) {
+  for (const Nanos others_each_way : {10 * kMs, 400 * kMs}) {
+    for (const Nanos outage : {Nanos{0}, 30 * kSecond}) {
+      World world({.servers = 3});
+      for (FakeServer& server : world.servers) server.up = server.down = others_each_way;
+      world.server().up = world.server().down = kMs;
+      world.run(10 * kSecond);
+      for (FakeServer& server : world.servers) server.reachable = false;
+      world.run(outage);
+      for (FakeServer& server : world.servers) server.reachable = true;
+      world.server().lie = 7 * kDay;
+      world.run_soundly(10 * kSecond);
+      // Now that it is known to be false, it gains nothing by outlasting them.
+      world.servers[1].reachable = world.servers[2].reachable = false;
+      world.server().lie = 14 * kDay;
+      world.run_soundly(30 * kSecond);
+      EXPECT_EQ(world.read().steps, 0U) << others_each_way << " after " << outage;
     }
   }
 }

@@ -138,5 +138,47 @@ TEST(Promises, AtAnyPaceTheBoundHoldsFromTheFirstReplyThatShowsIt) {
   });
 }
 
+TEST(Promises, AClockThatStopsIsInsideTheBoundHoweverOftenTheGamePolls) {
+  for (const Nanos frame : {20 * kMicrosecond, kMs, kSecond / 60}) {
+    for (const Nanos before : {Nanos{0}, 5 * kSecond}) {
+      World world;
+      world.server().facts.error = 50 * kMs;
+      world.run(before);
+      world.frame = frame;
+      world.local_rate = 0;
+      world.run(std::max(kSecond, 300 * frame));
+      world.run(kSecond, [&] { ASSERT_TRUE(world.in_bound()) << frame << " after " << before; });
+    }
+  }
+}
+
+TEST(Promises, AfterAnyFaultsAGoodClockIsSyncedAgain) {
+  for_each_game([](UnrulyGame& game) {
+    World& world = game.world;
+    for (FakeServer& server : world.servers) server.hold = static_cast<Nanos>(game.below(2)) * 30 * kMs;
+    for (int change = 0; change < 8; ++change) {
+      const Nanos size = game.spread_between(kMs, 7 * kDay);
+      switch (game.below(8)) {
+        case 0: world.move_local_clock(game.below(2) == 0 ? size : -size); break;
+        case 1: world.local_rate = game.any_pace(); break;
+        case 2: world.local_rate = static_cast<double>(game.below(2)); break;
+        case 3: shardclock_client_resync(world.client()); break;
+        case 4: shardclock_client_replace_servers(world.client(), world.servers.size()); break;
+        case 5: world.servers[game.below(world.servers.size())].reachable = game.below(2) == 0; break;
+        case 6: shardclock_client_saw_server_time(world.client(), world.truth()); break;
+        default: world.shard_start += size;
+      }
+      game.play(game.spread_between(100 * kMs, 40 * kSecond));
+    }
+    world.local_rate = 1;
+    for (FakeServer& server : world.servers) server.reachable = true;
+    game.play(120 * kSecond);
+    world.run(10 * kSecond);
+    EXPECT_EQ(world.read().state, SHARDCLOCK_SYNCED);
+    EXPECT_TRUE(world.in_bound());
+    EXPECT_LT(std::abs(world.error()), 50 * kMs);
+  });
+}
+
 }  // namespace
 }  // namespace shardclock::test

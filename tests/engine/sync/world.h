@@ -26,6 +26,7 @@ struct FakeServer {
   bool reachable = true;
   Nanos up = 10 * kMs;
   Nanos down = 10 * kMs;
+  Nanos hold = 0;    // From a request's arrival to its reply, as in a game server that answers once a tick.
   Nanos jitter = 0;  // The mean of an exponential queue in each direction.
 
   Packet reply_to(const Packet& request, Nanos t2, Nanos t3) const {
@@ -122,7 +123,8 @@ class World {
       if (before_request) before_request();
       const FakeServer& to = servers.at(index);
       const Nanos up = to.up + queue(to.jitter), down = to.down + queue(to.jitter);
-      if (to.reachable) replies_.emplace(elapsed_ + up + down, to.reply_to(packet, truth() + up, truth() + up));
+      const Nanos t2 = truth() + up;
+      if (to.reachable) replies_.emplace(elapsed_ + up + to.hold + down, to.reply_to(packet, t2, t2 + to.hold));
     }
   }
 
