@@ -223,6 +223,7 @@ Outcome Client::take(const native::Reply& reply, const Receipt& receipt) {
   // The clock did stop, and has not counted all of this round trip.
   if (stopped_at_ == exchange.t1 && server.breaks > 0) {
     most_polls_at_one_time_ = polls_that_show_a_stop(options_);
+    clock_.forget_exchanges();  // It seemed quicker than it was, and the filter would trust it most.
     doubt_clock(0, Margin::kUnlimited);
   }
   return Outcome::accepted;

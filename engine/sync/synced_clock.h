@@ -52,6 +52,8 @@ class SyncedClock {
   // The true time may be this much earlier or later than the local clock has counted. The bound is that much wider
   // until the servers agree again, and exchanges from before now must not be added.
   void doubt(Nanos earlier, Nanos later);
+  // The exchanges so far are not to be built on. The time runs on.
+  void forget_exchanges() { sources_.restart(); }
   // The local clock has gone back: there is no time until the next exchange.
   void lose_time(HostTime now);
   // Starts again with new servers, and keeps the time. It allocates.

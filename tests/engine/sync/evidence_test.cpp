@@ -29,6 +29,7 @@ TEST_F(Evidence, AReadingThatWentBackIsRememberedWhenTheClockHasCaughtUp) {
 TEST_F(Evidence, AReadingThatWentBackALittleIsInsideItsBound) {
   world.read();
   world.move_local_clock(-50 * kMs);
+  world.idle(40 * kMs);
   EXPECT_TRUE(world.in_bound());
 }
 
@@ -79,16 +80,17 @@ TEST_F(Evidence, NoHandoffRepeatsTheNoncesOfAnother) {
   EXPECT_EQ(world.receive(reply), SHARDCLOCK_UNKNOWN_NONCE);
 }
 
-TEST(Stop, ARequestThatLeftDuringOneDoesNotEndTheDoubt) {
-  for (Nanos length = 2 * kSecond; length < 2500 * kMs; length += 50 * kMs) {
+TEST(Stop, ARequestThatLeftDuringOneMovesNeitherTheBoundNorTheTime) {
+  for (Nanos length = 2 * kSecond; length < 3500 * kMs; length += kSecond / 60) {
     World world;
-    world.server().up = world.server().down = 150 * kMs;
+    world.server().up = world.server().down = 450 * kMs;
     world.run(10 * kSecond);
     world.local_rate = 0;
     world.run(length);
     world.local_rate = 1;
-    world.run(5 * kSecond, [&] { ASSERT_TRUE(world.in_bound()) << length; });
+    world.run(12 * kSecond, [&] { ASSERT_TRUE(world.in_bound()) << length; });
     EXPECT_EQ(world.read().state, SHARDCLOCK_SYNCED);
+    ASSERT_NEAR(world.error(), 0, kMs) << length;
   }
 }
 
