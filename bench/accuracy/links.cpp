@@ -116,6 +116,7 @@ std::vector<Link> links() {
   };
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): a link's delays keep state, and each session starts afresh.
 Session::Session(Link link, uint64_t seed) {
   Dice dice(seed);
   double offset = 1e12, ppm = dice.uniform(-50, 50);

@@ -6,6 +6,8 @@ namespace {
 
 // Members report four times a second, so those that are up have been heard by then.
 constexpr Nanos kGathering = kSecond;
+// A host that has been up this long has had its wait for NTP, even if another root had the seat meanwhile.
+constexpr Nanos kLongestUnsynced = 15 * kSecond;
 
 }  // namespace
 
@@ -42,7 +44,7 @@ std::optional<ShardTime> Root::cold_start_time(const ClockSample& now, const Mem
   time += lead;
 
   DowntimeAccount account{notice_.downtime.settled, true};
-  const UtcOffset offset = offset_at(time);
+  const UtcOffset offset = offset_for(account, time);
   // A fork that has never been served has not been down, however long ago it was made.
   if (shared.ancestry.forks[0].id != 0 && shared.ancestry.forks[0].ns == record.mark.ns) account.settle(offset);
   const Contact* ran_on = member_that_ran_on(members, now.host);
@@ -51,7 +53,8 @@ std::optional<ShardTime> Root::cold_start_time(const ClockSample& now, const Mem
     const DowntimeAccount& theirs = ran_on->report.notice.downtime;
     if (ran_on->time(now.host) - time <= kAgreement) account = theirs;
   } else if (!keeper_.has_served()) {
-    if (account.awaits_confirmation(offset, downtime_) && std::abs(now.host - since_) < kPatience) return std::nullopt;
+    const bool patient = std::abs(now.host - since_) < kPatience && now.host - term_.daemon_started < kLongestUnsynced;
+    if (patient && account.awaits_confirmation(offset, downtime_)) return std::nullopt;
     gap = account.at_cold_start(offset, record.utc_offset(), downtime_);
     if (!in_time_range(gap) || !has_headroom(time.ns + gap)) gap = 0;
     notice_.add({time, time + gap});

@@ -94,6 +94,7 @@ Proposal Election::consider(View view, const ClockSample& now, const Candidate& 
   // What `shardclock init` made yields to any timeline that has been served.
   const bool yields = view.record && view.record->never_served() && keeper.timeline() != 0;
   if (yields) view.record.reset();
+  follows_init_ = yields;
 
   Proposal proposal;
   const bool in_order = usable(view, candidate);
@@ -132,16 +133,24 @@ bool Election::usable(const View& view, const Candidate& candidate) {
   const uint64_t timeline = candidate.keeper.timeline();
   if (view.blocked) return refuse(view.newer ? EtcdState::newer : EtcdState::damaged, view.damage);
   if (!view.record && timeline == 0 && candidate.root == nullptr) return refuse(EtcdState::no_timeline, "");
-  if (view.record && timeline != 0 && timeline != view.record->timeline) {
+  if (view.record) other_timeline_ = timeline != 0 && timeline != view.record->timeline ? view.record->timeline : 0;
+  // A stray host must not be the one to seed an emptied etcd.
+  const bool is_synced = candidate.keeper.publication().facts.state == State::synced;
+  if (other_timeline_ != 0 && (view.record || !is_synced)) {
     return refuse(
         EtcdState::other_timeline,
-        fmt::format("it has {}, and this host {}", format_timeline(view.record->timeline), format_timeline(timeline)));
+        fmt::format("it {} {}, and this host has {}{}", view.record ? "has" : "had", format_timeline(other_timeline_),
+                    format_timeline(timeline), view.record ? "" : "; restart this host if that one is given up"));
   }
   if (view.record && !view.record->never_served() && tick_rate_ && *tick_rate_ != view.record->tick_rate) {
     return refuse(EtcdState::refused,
                   fmt::format("it ticks at {} Hz; leave --tick-rate out", format_tick_rate(view.record->tick_rate)));
   }
-  if (has_wrong_key(view, candidate)) return refuse(EtcdState::wrong_key, "");
+  if (has_wrong_key(view, candidate)) {
+    const bool unserved = view.record && view.record->never_served();
+    return refuse(EtcdState::wrong_key, unserved ? "if `init` had the wrong key, delete the prefix and run it again"
+                                                 : "a new key is accepted once a majority of members has it");
+  }
   state_ = view.full ? EtcdState::full : view.damage.empty() ? EtcdState::ok : EtcdState::damaged;
   detail_ = view.damage;
   if (state_ == EtcdState::ok && view.lease > kLease) {
@@ -197,7 +206,10 @@ void Election::seek_office(const View& view, const ClockSample& now, const Candi
   // Seed an empty etcd. With nobody keeping time, raise its mark too, for whoever resumes the timeline.
   const bool nobody_keeps_time = !keeper.serving() && !candidate.hears_time;
   const std::optional<Record>& own = keeper.record();
-  if (open && own && (!view.record || (nobody_keeps_time && own->mark > view.record->mark))) {
+  // A lone root's record goes in only when it stands, by when a cluster's members would have written theirs.
+  const bool may_seed = own && (own->is_members() || follows_init_);
+  if (open && own &&
+      ((!view.record && may_seed) || (view.record && nobody_keeps_time && own->mark > view.record->mark))) {
     proposal.record = furthest(view, keeper);
     proposal.facts = facts_to_publish(view, own->timeline, candidate);
     // They are as current as they were, if the record still names the same root.

@@ -60,6 +60,8 @@ class Election {
   int open_rounds_ = 0;  // In a row, in which the seat was open.
   std::optional<HostTime> open_since_;
   bool had_record_ = false;
+  bool follows_init_ = false;    // etcd holds only what `shardclock init` made.
+  uint64_t other_timeline_ = 0;  // The last that etcd held, if it was not this host's.
   // The seat's holder that this host cannot hear, and since when.
   std::optional<std::pair<uint32_t, HostTime>> unheard_;
 };

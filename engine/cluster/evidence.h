@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "engine/replication/contacts.h"
 #include "engine/time/clock.h"
 
 namespace shardclock::cluster {
@@ -13,10 +14,18 @@ namespace shardclock::cluster {
 // Clocks within this of each other agree.
 inline constexpr Nanos kAgreement = 5 * kSecond;
 
+struct WallReading {
+  WallTime wall;
+  bool has_ntp = false;
+  bool votes = true;  // Its host is one of the members last stored.
+};
+
+// Whether NTP has set a host's wall clock, closely enough to count.
+inline bool has_ntp(const HostNtp& ntp) { return ntp.synced && ntp.max_error <= kAgreement; }
+
 struct WallReadings {
-  WallTime own;
-  HostNtp ntp;
-  std::vector<WallTime> others;       // Those of the members in touch.
+  WallReading own;
+  std::vector<WallReading> others;    // Those of the hosts in touch.
   size_t members = 0;                 // As last stored.
   bool more_may_come = false;         // The root is new, and has not heard every member yet.
   std::optional<WallTime> published;  // UTC as the shard has it now, if it has any.
@@ -26,10 +35,16 @@ struct Utc {
   WallTime wall;
   bool confirmed = false;
   bool overruled = false;  // It is not the root's own wall clock.
+  bool has_ntp = false;    // Some host's NTP agrees with it.
 };
 
-// A reading is confirmed by a majority of members that agree, or by NTP if no majority contradicts it.
-Utc judge_utc(WallReadings readings);
+// A reading is confirmed by a majority of members that agree, or by NTP if neither a majority nor another host's NTP
+// contradicts it.
+Utc judge_utc(const WallReadings& readings);
+
+// Under --follow, a root hears only the hosts that poll it. They pass on the word of those beyond them. This is every
+// host that is past `time`, of `contacts` and of those that they relay, once each and the furthest first.
+std::vector<Relayed> furthest_witnesses(std::span<const Contact* const> contacts, ShardTime time, HostTime now);
 
 struct Witnesses {
   std::vector<Nanos> leads;       // How far each member has served the timeline beyond the root's time.

@@ -88,6 +88,7 @@ Member::Member(const StoredFiles& files, const Publication& live, Clock& clock, 
       files_(files.host),
       game_(floors_to_keep(files, resumption_)),
       now_(clock.sample()),
+      started_at_(now_.host),
       founding_{.allowed = !options.elected, .staging = options.staging} {
   if (options.keeper.alone) check_may_serve_alone(files, resumption_, options.staging);
   adopt_timeline(keeper_.timeline());
@@ -121,9 +122,11 @@ void Member::take_office_at_start(const ClockSample& now) {
   take_office(term, now.host);
 }
 
-void Member::take_office(const Term& term, HostTime now) {
+void Member::take_office(Term term, HostTime now) {
   leave_office();
   adopt_timeline(term.facts.timeline);
+  term.daemon_started = started_at_;
+  term.self = {options_.name, host_.member};
   office_.emplace(Root(term, keeper_, host_.notice, options_.downtime, options_.keeper.max_step, now), host_.notice,
                   replica_, host_.ballot, now);
   cold_starts_ += term.resumed ? 1 : 0;
@@ -223,6 +226,7 @@ Report Member::report() const {
                 .audience = contacts_.audience(),
                 .heir = office_ ? heir_ : "",
                 .wall = within_range(now_.wall),
+                .has_ntp = has_ntp(now_.ntp),
                 .unbroken = keeper_.has_served(),
                 .time = keeper_.has_served() ? publication.mapping.at(now_.host)
                         : record             ? record->written
@@ -238,6 +242,7 @@ Report Member::report() const {
                 .ballot = host_.ballot,
                 .stored_ballot = files_.stored().ballot};
   if (office_) report.notice.announced -= office_->root().unpublished();
+  if (!options_.elected && !office_) report.relayed = witnesses_to_relay(report);
   replica_.describe(report);
   return report;
 }

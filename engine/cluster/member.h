@@ -72,7 +72,7 @@ class Member {
 
  private:
   void take_office_at_start(const ClockSample& now);
-  void take_office(const Term& term, HostTime now);
+  void take_office(Term term, HostTime now);
   void leave_office();
   void adopt_timeline(uint64_t timeline);
   void set_upstreams(const std::vector<std::string>& addresses, HostTime now);
@@ -84,8 +84,10 @@ class Member {
   void follow(HostTime now);
   bool may_take(const Reference& reference, const Contact* source, HostTime now);
   void hear_notice(const Reference& reference, const Contact* source, HostTime now);
+  std::vector<Relayed> witnesses_to_relay(const Report& own) const;
 
   // In member_etcd.cpp.
+  bool is_heard_by_majority(const View& view) const;
   void choose_upstreams(const View& view, HostTime now);
   void hand_over(HostTime now);
   void hear_of_heir(HostTime now);
@@ -105,6 +107,7 @@ class Member {
   std::optional<Office> office_;
   std::vector<uint64_t> keys_;  // Fingerprints.
   ClockSample now_;             // At the last turn.
+  HostTime started_at_;
   Report last_news_;
   uint64_t cold_starts_ = 0;
   Nanos counted_ = 0;  // By earlier terms.
@@ -121,6 +124,7 @@ class Member {
   uint64_t etcd_timeline_ = 0;
   std::optional<Rank> etcd_rank_;
   std::string seat_;
+  std::optional<HostTime> seat_here_since_;  // Another host's id is seated at this one's address.
   Founding founding_;
   std::string heir_;  // Of a root that is stopping, which may be this host.
   std::optional<HostTime> stopping_since_;

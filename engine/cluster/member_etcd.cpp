@@ -21,12 +21,21 @@ Nanos Member::round_period() const {
   return following && election_.state() == EtcdState::ok ? Election::kCalmRound : Election::kRound;
 }
 
+// Hosts may be listed in etcd that are not members yet. One that has never had the timeline speaks for no members,
+// unless nobody has had it.
+bool Member::is_heard_by_majority(const View& view) const {
+  const size_t members = replica_.state().members.size(), heard = contacts_.audience() + size_t{1};
+  const size_t listed = view.synced ? view.synced->size() + view.unsynced.size() : 0;
+  const bool may_speak = keeper_.record() || (view.record && view.record->never_served());
+  if (members == 0 && (!may_speak || heard == 1 || listed == 0)) return false;
+  return 2 * heard > std::max(members, listed);
+}
+
 Proposal Member::consider(const View& view, const ClockSample& now) {
   const auto answers_at_seat = [&](const Upstream& upstream) {
     return view.root && upstream.address() == view.root->address && upstream.answers(now.host);
   };
   const SharedState& shared = replica_.state();
-  const size_t members = shared.members.size();
   const Candidate candidate{
       .keeper = keeper_,
       .root = office_ ? &office_->root() : nullptr,
@@ -35,7 +44,7 @@ Proposal Member::consider(const View& view, const ClockSample& now) {
       .hears_seat = std::ranges::any_of(follower_.upstreams(), answers_at_seat),
       .is_heir = heir_ == options_.name,
       .audience = contacts_.audience(),
-      .heard_by_majority = members > 0 && 2 * (contacts_.audience() + size_t{1}) > members,
+      .heard_by_majority = is_heard_by_majority(view),
       .keys = keys_,
       .proven_keys = host_.keys,
       .has_shared_state = replica_.stored_version().number != 0,
@@ -59,7 +68,10 @@ Proposal Member::consider(const View& view, const ClockSample& now) {
   const bool has_facts = has_record && view.facts && view.facts->timeline == view.record->timeline;
   const bool founded = has_facts && view.facts->has_shared_state;
   founding_ = {.allowed = !founded, .staging = has_facts && view.facts->staging, .in_etcd = founded};
-  if (view.root && view.root->address == options_.name && view.root->id != options_.keeper.host) {
+  // After a reboot, that is this host's former self until the lease ends.
+  const bool seat_is_here = view.root && view.root->address == options_.name && view.root->id != options_.keeper.host;
+  seat_here_since_ = seat_is_here ? seat_here_since_.value_or(now.host) : std::optional<HostTime>();
+  if (seat_is_here && now.host - *seat_here_since_ > 2 * view.lease) {
     election_.failed("its root is at " + options_.name + " too; give each member its own --listen or --advertise");
   }
   seat_ = view.root ? view.root->address : "";

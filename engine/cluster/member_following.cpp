@@ -73,15 +73,17 @@ void Member::hear_notice(const Reference& reference, const Contact* source, Host
   if (source == nullptr) {
     unreported_since_ = unreported_since_.value_or(now);
     if (now - *unreported_since_ < kNeverReports) return;
-    // Such a root owes nothing, and its stratum tells whether NTP has set its wall clock.
+    // The stratum of such a root tells whether NTP has set its wall clock.
     const ClockFacts& facts = reference.facts;
     const UtcOffset offset{facts.utc_offset, facts.stratum - facts.hops < kLocalStratum};
     const DowntimeAccount before = notice.downtime;
-    notice.downtime.open = false;
+    // It may have resumed before a debt was counted, and the next root of this release can still count that.
+    source_owed_ = options_.downtime.policy == Downtime::count ? notice.downtime.debt(offset.ns) : 0;
+    if (source_owed_ <= kAgreement) source_owed_ = 0;
+    notice.downtime.open = source_owed_ > 0;
     notice.has_shared_state = replica_.state().exists();
-    if (offset.ns > -kTimeRange) notice.downtime.review(offset, options_.downtime);
+    if (!notice.downtime.open && offset.ns > -kTimeRange) notice.downtime.review(offset, options_.downtime);
     if (notice.downtime != before) notice.as_of = reference.at(now).time;
-    source_owed_ = 0;
     source_confirmed_ = offset.confirmed;
     return;
   }
@@ -94,6 +96,16 @@ void Member::hear_notice(const Reference& reference, const Contact* source, Host
   host_.ballot = std::max(host_.ballot, report.ballot);
   source_owed_ = report.owed;
   source_confirmed_ = report.utc_confirmed;
+}
+
+std::vector<Relayed> Member::witnesses_to_relay(const Report& own) const {
+  std::vector<const Contact*> contacts = contacts_.all();
+  std::erase_if(contacts, [&](const Contact* contact) { return contact->report.timeline != own.timeline; });
+  std::vector<Relayed> witnesses = furthest_witnesses(contacts, own.time + Keeper::kMaxLead, now_.host);
+  std::erase_if(witnesses,
+                [&](const Relayed& each) { return each.host == options_.keeper.host || each.host == own.rank.second; });
+  witnesses.resize(std::min(witnesses.size(), Relayed::kMost));
+  return witnesses;
 }
 
 }  // namespace shardclock::cluster

@@ -63,9 +63,20 @@ bool Root::advance_pending(const SharedState& shared, HostTime now) const {
 
 void Root::judge_wall(const ClockSample& now, const Members& members, const SharedState& shared) {
   advance_ = shared.advance;
-  WallReadings readings{.own = within_range(now.wall), .ntp = now.ntp, .members = shared.members.size()};
-  for (const Contact* member : members) readings.others.push_back(member->wall(now.host));
-  readings.more_may_come = members.size() + 1 < readings.members && now.host - since_ < kPatience;
+  const auto has_list = [](const Contact* member) { return member->report.version.number != 0; };
+  const bool awaits_list = !shared.exists() && std::ranges::any_of(members, has_list);
+  const auto votes = [&](const std::string& name, uint64_t id) {
+    const auto is_it = [&](const MemberEntry& listed) { return listed.id == id || listed.name == name; };
+    return shared.exists() ? std::ranges::any_of(shared.members, is_it) : !awaits_list;
+  };
+  WallReadings readings{.own = {within_range(now.wall), has_ntp(now.ntp), votes(term_.self.name, term_.self.id)},
+                        .members = shared.members.size()};
+  for (const Contact* member : members) {
+    const Report& report = member->report;
+    readings.others.push_back({member->wall(now.host), report.has_ntp, votes(report.name, report.member)});
+  }
+  const size_t heard = std::ranges::count(readings.others, true, &WallReading::votes) + (readings.own.votes ? 1 : 0);
+  readings.more_may_come = (awaits_list || heard < readings.members) && now.host - since_ < kPatience;
   if (const Publication& last = keeper_.publication(); last.facts.state != State::unsynced) {
     // At the last turn, since the floor may have lost time after it.
     const ShardTime then = last.mapping.at(last.decay.heartbeat);
@@ -73,7 +84,7 @@ void Root::judge_wall(const ClockSample& now, const Members& members, const Shar
     readings.published = within_range(*readings.published + (now.host - last.decay.heartbeat));
   }
   utc_ = judge_utc(readings);
-  keeper_.set_utc({.correction = utc_.wall - readings.own + advance_.total - advance_.size,
+  keeper_.set_utc({.correction = utc_.wall - readings.own.wall + advance_.total - advance_.size,
                    .overruled = utc_.overruled,
                    .advance = advance_.size,
                    .advance_to = advance_.to});
@@ -83,13 +94,23 @@ UtcOffset Root::offset_at(ShardTime time) const {
   return {within_range(utc_.wall + advance_.shift_at(time)).ns - time.ns, utc_.confirmed};
 }
 
+// Hosts share faults, such as clocks with no battery or on local time. So after an outage, wall clocks that agree on a
+// time before the last confirmed one prove nothing without NTP.
+UtcOffset Root::offset_for(const DowntimeAccount& account, ShardTime time) {
+  UtcOffset offset = offset_at(time);
+  wall_went_back_ = account.open && account.settled.confirmed && !utc_.has_ntp &&
+                    offset.ns < account.settled.ns - DowntimeAccount::kShortGap;
+  offset.confirmed = utc_confirmed();
+  return offset;
+}
+
 Nanos Root::lead_of_members(const ClockSample& now, ShardTime time, const Members& members) const {
   const bool just_resumed = term_.resumed && (!started_ || std::abs(now.host - cold_started_at_) < kColdWindow);
   Witnesses witnesses{.single_limit = single_witness_limit_};
+  for (const Relayed& each : furthest_witnesses(members, time, now.host)) witnesses.leads.push_back(each.time - time);
   for (const Contact* member : members) {
     const Report& report = member->report;
     const Nanos lead = member->time(now.host) - time;
-    if (lead > 0) witnesses.leads.push_back(lead);
     // What a member has from this root, such as a mark, is no news.
     if (just_resumed && report.served_root != term_.facts.root) {
       witnesses.single_leads.push_back(report.unbroken ? lead : report.mark + 1 - time);
@@ -108,7 +129,6 @@ Nanos Root::lead_of_members(const ClockSample& now, ShardTime time, const Member
 
 void Root::keep_downtime(HostTime now, const Members& members) {
   const ShardTime time = this->time(now);
-  const UtcOffset offset = offset_at(time);
   if (notice_.downtime.open && term_.resumed) take_newest_account(members);
   DowntimeAccount account = notice_.downtime;
   // A member whose clock ran on overrides every wall reading: the shard was not down for longer than it says.
@@ -118,6 +138,7 @@ void Root::keep_downtime(HostTime now, const Members& members) {
     most = ran_on->time(now) - time;
     if (most <= kAgreement) account = ran_on->report.notice.downtime;
   }
+  const UtcOffset offset = offset_for(account, time);
   const Nanos debt = account.review(offset, downtime_);
   set_account(account, time);
   owed_ = debt == 0 && account.debt(offset.ns) > kAgreement ? account.debt(offset.ns) : 0;
@@ -156,7 +177,7 @@ Nanos Root::count_downtime(HostTime now) {
 }
 
 Nanos Root::skip_downtime(HostTime now) {
-  if (owed_ > 0) set_account({offset_at(time(now)), false}, time(now));
+  if (owed_ > 0 || wall_went_back_) set_account({offset_at(time(now)), false}, time(now));
   return std::exchange(owed_, 0);
 }
 

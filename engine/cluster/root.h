@@ -22,6 +22,8 @@ struct Term {
   std::optional<Record> resumed;
   std::optional<DatedOffset> account;  // etcd's, which goes with its record.
   bool is_first = false;               // No root of this release is known to have served the timeline.
+  HostTime daemon_started;
+  MemberEntry self;  // This host among the members.
 };
 
 class Root {
@@ -52,7 +54,7 @@ class Root {
   Nanos unpublished() const { return keeper_.changing() ? unpublished_ : 0; }
   Nanos owed() const { return owed_; }
   Nanos counted() const { return counted_; }
-  bool utc_confirmed() const { return utc_.confirmed; }
+  bool utc_confirmed() const { return utc_.confirmed && !wall_went_back_; }
 
  private:
   // What the members say at one turn. Those of another timeline are left out.
@@ -60,6 +62,7 @@ class Root {
 
   void judge_wall(const ClockSample& now, const Members& members, const SharedState& shared);
   UtcOffset offset_at(ShardTime time) const;
+  UtcOffset offset_for(const DowntimeAccount& account, ShardTime time);
   Nanos lead_of_members(const ClockSample& now, ShardTime time, const Members& members) const;
   void keep_downtime(HostTime now, const Members& members);
   void step(Nanos size, HostTime now);
@@ -81,6 +84,7 @@ class Root {
   bool started_;
 
   Utc utc_;
+  bool wall_went_back_ = false;
   Advance advance_;
   bool advance_expected_ = false;
   Nanos unpublished_ = 0;

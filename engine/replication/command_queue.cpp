@@ -64,10 +64,11 @@ void CommandQueue::turn(const Contact* source, Contacts& contacts, HostTime now)
   for (Entry& entry : entries_) {
     const uint64_t id = entry.command.id;
     if (entry.asker == 0 && !entry.result && now - entry.since > kPatience) {
-      entry.result = entry.first_root ? CommandResult::unknown(id, "no majority has confirmed it in time")
-                                      : CommandResult{id, Outcome::refused,
-                                                      "this host is not in touch with a root that takes commands, so "
-                                                      "nothing was changed; see `shardclock stats`"};
+      entry.result = entry.first_root
+                         ? CommandResult::unknown(id, "no majority has confirmed it in time")
+                         : CommandResult{id, Outcome::refused,
+                                         "this host is not in touch with a root that takes commands (one of "
+                                         "release 0.1.0 does not), so nothing was changed; see `shardclock stats`"};
     }
     if (entry.result) {
       if (entry.asker != 0 && !std::exchange(entry.result_sent, true)) contacts.send(entry.asker, *entry.result, now);

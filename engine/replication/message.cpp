@@ -4,11 +4,13 @@ namespace shardclock::cluster {
 
 using member_message::kWord;
 
+void fields(auto& io, Relayed& relayed) { io(relayed.host, relayed.time, relayed.hops); }
+
 // A later release adds fields at the end of a body, or new kinds of body. This one passes over both.
 void fields(auto& io, Report& report) {
   io(report.name, report.member, report.timeline, report.rank.first, report.rank.second, report.state, report.hops);
   io(report.elected, report.can_lead, report.audience, report.heir);
-  io(report.wall, report.unbroken, report.time, report.mark, report.served_root);
+  io(report.wall, report.has_ntp, report.unbroken, report.time, report.mark, report.served_root, report.relayed);
   io(report.notice, report.notice_stored, report.owed, report.utc_confirmed);
   io(report.ballot, report.stored_ballot, report.version, report.stored_version, report.assembling, report.chunks_held);
 }
@@ -26,7 +28,9 @@ bool Report::plausible() const {
     return text.size() <= kMaxName && std::ranges::all_of(text, [](char c) { return c > ' ' && c <= '~'; });
   };
   return !name.empty() && is_name(name) && is_name(heir) && state <= State::holdover && wall == within_range(wall) &&
-         has_headroom(time.ns) && has_headroom(mark.ns) && notice.plausible() && owed >= 0;
+         has_headroom(time.ns) && has_headroom(mark.ns) && notice.plausible() && owed >= 0 &&
+         relayed.size() <= Relayed::kMost &&
+         std::ranges::all_of(relayed, [](const Relayed& each) { return has_headroom(each.time.ns); });
 }
 
 std::string encode_message(const Message& message, native::Kind kind, const ServerKey& key) {

@@ -13,6 +13,15 @@ namespace shardclock::cluster {
 
 inline constexpr size_t kMaxName = 261;  // The longest host name, and a port.
 
+// A host further from the root that has served the timeline well beyond the reporter's own time.
+struct Relayed {
+  static constexpr size_t kMost = 2;  // As many as a root needs.
+
+  uint32_t host = 0;
+  ShardTime time;
+  uint8_t hops = 1;  // From the reporter. It ends the word's way round a loop.
+};
+
 // All that a member has to say of itself.
 struct Report {
   std::string name;
@@ -27,11 +36,13 @@ struct Report {
   std::string heir;       // The member to which a stopping root hands the seat.
 
   // As a witness. A clock is unbroken if the host has served since it booted.
-  WallTime wall;  // Its own wall clock, whatever the root says.
+  WallTime wall;         // Its own wall clock, whatever the root says,
+  bool has_ntp = false;  // and whether NTP has set it.
   bool unbroken = false;
   ShardTime time;  // By its unbroken clock, or else when its record was written.
   ShardTime mark;
   uint32_t served_root = 0;  // Whose time that is.
+  std::vector<Relayed> relayed;
 
   Notice notice;
   bool notice_stored = false;

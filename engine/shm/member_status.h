@@ -103,7 +103,7 @@ inline constexpr Wording kEtcdStates[] = {
     {"full", "is full, so no root can be elected; compact and defragment it, and disarm its alarm"},
     {"no_timeline",
      "holds no timeline; start a member that has its record, or for a new cluster, run `shardclock init`"},
-    {"wrong_key", "holds a timeline that is served with another key; give this host the cluster's --key-file"},
+    {"wrong_key", "is for a timeline that was last served with another key; give this host the cluster's --key-file"},
     {"newer", "holds a value that only a later release can read; upgrade this host"},
 };
 constexpr Wording wording(EtcdState state) { return wording_in(kEtcdStates, state); }

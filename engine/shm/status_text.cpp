@@ -8,8 +8,9 @@ namespace shardclock::cluster {
 
 std::string describe_debt(Nanos owed) {
   return fmt::format(
-      "{} of downtime is owed: the wall clock says so, and it is unconfirmed or above --max-downtime; if it is right, "
-      "run `shardclock downtime count`, or else correct the clock or run `shardclock downtime skip`",
+      "{} of downtime is owed: the wall clock says so, but its reading before or after the outage is "
+      "unconfirmed, or the gap is above --max-downtime; if it is right, run `shardclock downtime count`, or else "
+      "correct the clock or run `shardclock downtime skip`",
       format_duration(owed));
 }
 

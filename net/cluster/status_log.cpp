@@ -64,6 +64,11 @@ void StatusLog::note_hold(const Status& status) {
   if (status.hold == Hold::no_source || status.hold == Hold::storing) return;
   if (std::exchange(announced_hold_, status.hold) == status.hold || status.hold == Hold::none) return;
   if (status.hold == Hold::confirming) return spdlog::info("unsynced: {}", wording(status.hold).meaning);
+  // After an ordinary reboot, the mark is a few seconds ahead.
+  if (status.hold == Hold::ahead && std::abs(status.offset) <= Record::kLead) {
+    return spdlog::info("unsynced for {}, until the cluster's time passes this host's mark",
+                        format_duration(std::abs(status.offset)));
+  }
   spdlog::warn("unsynced, {} {}: {}", format_duration(std::abs(status.offset)), name(status.hold),
                wording(status.hold).meaning);
 }

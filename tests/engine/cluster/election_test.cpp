@@ -59,6 +59,38 @@ TEST_F(Electing, ANewcomerAloneWithAnEmptiedEtcdWaitsForTheTimeline) {
   EXPECT_EQ(&unite(), root);
 }
 
+TEST_F(Electing, AStrayHostDoesNotSeedAnEmptiedEtcd) {
+  Machine& stray = world.add();
+  stray.checked = false;
+  world.start(stray);
+  world.run(kSecond);
+  stray.uses_etcd = true;
+  world.start(stray);
+  world.run(3 * kSecond);
+  for (const bool restarts : {false, true}) {
+    for (Machine* machine : {root, other, &third()}) machine->cut_from_etcd = true;
+    world.etcd.empty();
+    if (restarts) world.start(stray);
+    world.run(restarts ? 300 * kMillisecond : 20 * kSecond);
+    for (Machine& machine : world.machines) machine.cut_from_etcd = false;
+    world.run(5 * kSecond);
+    EXPECT_EQ(world.etcd.data.record.value_or(Record{}).timeline, root->files.record->timeline);
+    EXPECT_EQ(stray.status().etcd, cluster::EtcdState::other_timeline);
+  }
+}
+
+TEST_F(Scenario, AMajoritysKeyOverridesTheOneGivenToInit) {
+  world.init();
+  for (int i = 0; i < 3; ++i) {
+    Machine& machine = world.add();
+    machine.uses_etcd = true;
+    machine.key = 2;
+  }
+  EXPECT_FALSE(becomes(world.start(world.machines[0]), State::synced, 20 * kSecond));
+  start_all();
+  EXPECT_EQ(unite().read().facts.term, 1U);
+}
+
 TEST_F(Electing, ATimelineFromInitYieldsToOneThatHasBeenServed) {
   world.cut_power(kSecond);
   world.etcd.empty();

@@ -41,6 +41,66 @@ TEST_F(Electing, ARootPublishesNoChangeOfUtcThatAMajorityContradicts) {
   EXPECT_TRUE(world.run_until(moved, 2 * kSecond));
 }
 
+TEST_F(Electing, AHostThatIsNoMemberHasNoVoteOnUtc) {
+  world.cut_power(kSecond);
+  other->wall_error = kDay;
+  world.start(*other);
+  world.add_member().wall_error = kDay;
+  world.run(40 * kSecond);
+  EXPECT_NEAR(world.lead(unite()), 0, kMarks);
+  EXPECT_NEAR(other->status().owed, kDay, 2 * kMarks);
+}
+
+TEST_F(Electing, NtpConfirmsNothingThatAnotherMembersNtpContradicts) {
+  for (Machine& machine : world.machines) machine.ntp = true;
+  world.crash(third());
+  world.run(15 * kSecond);
+  root->wall_error = -kDay;
+  world.run(5 * kSecond);
+  EXPECT_FALSE(root->status().utc_confirmed);
+  EXPECT_LT(utc_error(world, *root), kSecond);
+
+  world.cut_power(kSecond);
+  root->wall_error = kDay;
+  world.start(*root);
+  ASSERT_TRUE(world.run_until([&] { return root->status().role == cluster::Role::root; }, 15 * kSecond));
+  world.start(*other);
+  world.run(30 * kSecond);
+  EXPECT_NEAR(world.lead(unite()), 0, 2 * kMarks);
+}
+
+TEST_F(Electing, WallClocksThatAgreeOnAnEarlierTimeNeitherEraseAnOutageNorInventOne) {
+  for (const Nanos outage : {6 * kHour, kSecond}) {
+    world.cut_power(outage);
+    for (Machine& machine : world.machines) world.set_wall_error(machine, -8 * kHour);
+    start_all();
+    unite(20 * kSecond);
+    world.run(5 * kSecond);
+    EXPECT_FALSE(root->status().utc_confirmed);
+    world.cut_power(kSecond);
+    for (Machine& machine : world.machines) machine.wall_error = 0;
+    start_all();
+    unite(20 * kSecond);
+    world.run(5 * kSecond);
+    EXPECT_NEAR(world.lead(*root), 0, 4 * kMarks);
+  }
+}
+
+TEST_F(Electing, ADebtOutlivesARootThatSendsNoReports) {
+  world.cut_power(6 * kHour);
+  for (Machine& machine : world.machines) world.set_wall_error(machine, (std::stoi(machine.address) + 1) * kDay);
+  start_all();
+  Machine& leader = unite(25 * kSecond);
+  world.run(3 * kSecond);
+  leader.sends_reports = false;
+  world.run(15 * kSecond);
+  world.crash(leader);
+  for (Machine& machine : world.machines) machine.wall_error = 0;
+  unite(20 * kSecond);
+  world.run(5 * kSecond);
+  EXPECT_NEAR(world.lead(unite()), 0, kSecond);
+}
+
 TEST_F(Electing, OneSurvivorServesFromItsMarkAndCountsTheDebtWhenAMajorityIsBack) {
   world.cut_power(6 * kHour);
   ASSERT_TRUE(becomes(world.start(*other), State::synced, 15 * kSecond));
@@ -129,6 +189,21 @@ TEST_F(Following, OneMemberAndTheRootsOwnWallClockAreTwoWitnesses) {
   world.pause_vm(root, 1500 * kMillisecond);
   EXPECT_FALSE(becomes(follower, State::unsynced, 15 * kSecond));
   EXPECT_NEAR(world.lead(root), 0, 20 * kMillisecond);
+}
+
+TEST_F(Following, AFollowerPassesOnTheWordOfThoseBeyondIt) {
+  Machine& leaf = world.add_follower({"1"});
+  world.add_follower({"1"});
+  world.run(5 * kSecond);
+  for (Machine* machine : {&root, &follower}) {
+    world.reboot(*machine);
+    world.set_wall_error(*machine, -kDay * (machine == &root ? 1 : 2));
+  }
+  world.run(25 * kSecond);
+  world.start(root);
+  world.start(follower);
+  EXPECT_FALSE(becomes(leaf, State::unsynced, 20 * kSecond));
+  EXPECT_NEAR(world.lead(unite()), 0, kSecond);
 }
 
 TEST_F(Following, OneMemberAloneCannotMoveARunningRoot) {

@@ -130,13 +130,14 @@ TEST(Sleep, AClockThatStopsForGoodIsNoticedFromThePolls) {
 TEST(Sleep, RegularPausesAreNoSpeedHack) {
   for (const auto& [pause, awake] :
        {std::pair{3500 * kMs, 29'500 * kMs}, {300 * kMs, 10 * kSecond}, {kHour, 8 * kSecond}}) {
+    SCOPED_TRACE(pause);
     World world;
     world.server().jitter = kMs;
     world.run(awake);
     for (int cycle = 0; cycle < 20; ++cycle) {
       world.sleep(pause);
-      world.run(4 * kSecond, [&] { ASSERT_EQ(world.read().flags, 0U) << pause; });
-      ASSERT_LT(worst_error(world, awake - 4 * kSecond), 5 * kMs) << pause;
+      world.run(4 * kSecond, [&] { ASSERT_EQ(world.read().flags, 0U); });
+      ASSERT_LT(worst_error(world, awake - 4 * kSecond), 5 * kMs);
     }
   }
 }
