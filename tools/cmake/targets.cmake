@@ -44,6 +44,11 @@ if(PROJECT_IS_TOP_LEVEL AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_C
   endif()
 endif()
 
+# GCC spends a tenth of its time collecting garbage, unless it may first use this much memory, in KiB.
+if(PROJECT_IS_TOP_LEVEL)
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=524288>)
+endif()
+
 # Makes shardclock_<name>_header, which precompiles tools/cmake/precompiled/<header>.h for other targets to reuse.
 function(shardclock_precompile name header)
   set(target shardclock_${name}_header)
