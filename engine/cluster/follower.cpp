@@ -57,10 +57,12 @@ std::optional<sync::Agreement> hold_vote(const Voters& voters, HostTime now, con
   return agreement;
 }
 
-// The vote is tied, and this host's own clock agrees with nobody, as after paused VMs. Its own root is then right.
-bool side_with_root(const Voters& voters, const Reference& own) {
+// The vote is tied, and this host has no clock that agrees with anybody, as after a root's VM was paused. The root that
+// it knows is then right.
+bool side_with_root(const Voters& voters, const Position& position) {
+  const std::optional<Rank> known = position.reference ? rank_of(position.reference.facts) : position.elected;
   const auto root = std::find_if(voters.begin(), voters.end(), [&](const Upstream* voter) {
-    return own && voter->facts().hops == 0 && rank_of(voter->facts()) == rank_of(own.facts);
+    return voter->facts().hops == 0 && rank_of(voter->facts()) == known;
   });
   if (root != voters.end()) (*root)->state = UpstreamState::agreed;
   return root != voters.end();
@@ -173,7 +175,7 @@ std::optional<Choice> Follower::choose(HostTime now, const Position& position) {
   drop_falsetickers(voters, now, own);
   const auto is_synced = [](const Upstream& voter) { return voter.facts().state == State::synced; };
   if (count(voters, is_synced) > 0) dismiss(voters, UpstreamState::holdover, std::not_fn(is_synced));
-  if (voters.empty() || !(hold_vote(voters, now, own) || side_with_root(voters, own))) return std::nullopt;
+  if (voters.empty() || !(hold_vote(voters, now, own) || side_with_root(voters, position))) return std::nullopt;
   mark_falsetickers(voters, own ? own.facts.hops : kMaxStratum);
 
   const Voters sources = nearest_agreed(voters);

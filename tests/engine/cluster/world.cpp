@@ -80,9 +80,11 @@ void World::promote(Machine& machine) {
 
 void World::rejoin(Machine& machine) {
   crash(machine);
-  machine.files.record.reset();
+  machine.files = {};
   machine.segment = without_timeline(machine.segment);
   machine.highest = machine.mark = ShardTime(-1);
+  machine.highest_game.clear();
+  machine.durable_game.clear();
 }
 
 void World::reload_key(Machine& machine, uint64_t key) {
