@@ -1,16 +1,12 @@
 // What readers are told about a timeline, beyond what the clock segment holds.
 #pragma once
 
-#include <vector>
-
 #include "engine/game/game_clock.h"
 #include "engine/game/stamp.h"
 
 namespace shardclock {
 
 struct TimelineFacts {
-  static constexpr size_t kMaxEncodedSize = 90;
-
   uint64_t timeline = 0;
   bool utc_confirmed = false;
   bool staging = false;
@@ -23,8 +19,6 @@ struct TimelineFacts {
   Ancestry ancestry() const { return parent == 0 ? Ancestry{} : above_parent.forked({parent, forked_at.ns}); }
   bool accepts(Stamp stamp) const { return ancestry().accepts(timeline, stamp); }
 
-  std::vector<uint8_t> encode() const;
-  static GameResult<TimelineFacts> decode(std::span<const uint8_t> bytes);
   static TimelineFacts from(uint64_t timeline, bool utc_confirmed, bool staging, const Ancestry& ancestry);
 
   friend bool operator==(const TimelineFacts&, const TimelineFacts&) = default;

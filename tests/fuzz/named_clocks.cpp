@@ -3,7 +3,6 @@
 
 #include <stdexcept>
 
-#include "engine/game/timeline_facts.h"
 #include "engine/game/utc_history.h"
 #include "engine/text/times.h"
 #include "tests/fuzz/fuzz.h"
@@ -74,8 +73,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   FuzzedDataProvider input(data, size);
   NamedClocks clocks = NamedClocks::decode({data, size}).value;
   UtcHistory history = UtcHistory::decode({data, size}).value;
-  TimelineFacts facts = TimelineFacts::decode({data, size}).value;
-  send_through_damage(input, facts);
   while (input.remaining_bytes() > 0) input.ConsumeBool() ? edit_clocks(input, clocks) : edit_history(input, history);
   return 0;
 }

@@ -96,7 +96,6 @@ TEST(TimelineFacts, AForkOfAForkAcceptsItsAncestorsUpToTheirForks) {
   EXPECT_TRUE(facts.parent == 2 && facts.forked_at == hour(2) && facts.staging);
   EXPECT_TRUE(facts.accepts({1, kHour}) && facts.accepts({2, 2 * kHour}) && facts.accepts({3, kDay}));
   EXPECT_FALSE(facts.accepts({1, kHour + 1}) || facts.accepts({4, 0}));
-  EXPECT_EQ(TimelineFacts::decode(facts.encode()).value, facts);
 }
 
 }  // namespace

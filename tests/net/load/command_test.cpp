@@ -81,7 +81,7 @@ TEST(LoadCommand, AWrongReplyFailsTheRun) {
 TEST(LoadCommand, BadArgumentsAreRefusedWithTheCause) {
   const FakeServer server;
   const std::string target = server.address.text();
-  const std::pair<Words, std::string> cases[] = {{{}, "HOST:PORT"},
+  const std::pair<Words, std::string> cases[] = {{{}, "SERVER is required"},
                                                  {{"127.0.0.1:0"}, "port 0"},
                                                  {{target, "--rate", "0"}, "--rate"},
                                                  {{target, "--clients", "many"}, "--clients"},
