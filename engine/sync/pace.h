@@ -2,7 +2,8 @@
 //
 // Two exchanges limit the pace between them, whatever their delays were. A clock that keeps one pace satisfies the
 // limits of every pair. A jump does not, because the exchanges on each side of it show a true pace. So a pace is
-// believed once the tracker has broken twice, and one pace still explains every exchange since before the first break.
+// believed once the tracker has broken three times, and one pace still explains every exchange since before the first
+// break.
 #pragma once
 
 #include <optional>
@@ -37,7 +38,7 @@ class PaceDetector {
   bool confirmed() const { return breaks_ >= kBreaksToConfirm; }
 
  private:
-  static constexpr int kBreaksToConfirm = 2;
+  static constexpr int kBreaksToConfirm = 3;
 
   struct Run {
     std::optional<Exchange> first;

@@ -149,8 +149,12 @@ Margin Sources::margin_for(const Agreement& own, bool disputed, double pace) con
 
 std::optional<double> Sources::new_pace(size_t server, const Update& update, double pace) const {
   const Tracker& newest = tracker(server);
-  const PaceRange found = newest.pace().overall(), allowed = newest.allowed_paces();
-  const bool confirmed = update.continuity == Continuity::clock_break && newest.pace().confirmed();
+  const PaceRange recent = newest.pace().recent(), allowed = newest.allowed_paces();
+  // A few pauses in a row can pass for a pace on a jittery link. The exchanges after them soon show that it is none.
+  const bool refuted = pace != 1 && recent.overlaps(allowed) && !recent.overlaps({pace, pace});
+  const auto paces_of = [&](const Tracker& each) { return refuted ? each.pace().recent() : each.pace().overall(); };
+  const PaceRange found = paces_of(newest);
+  const bool confirmed = refuted || (update.continuity == Continuity::clock_break && newest.pace().confirmed());
   const bool is_wrong = !found.overlaps(allowed);
   if (!(confirmed || found.within(allowed)) || (!is_wrong && pace == 1)) return std::nullopt;
 
@@ -158,7 +162,7 @@ std::optional<double> Sources::new_pace(size_t server, const Update& update, dou
   size_t in_favour = 0, against = 0;
   for (const Source& source : sources_) {
     if (!source.has_answered() || stale(source, sources_[server].newest_limits().local)) continue;
-    const PaceRange& theirs = source.tracker().pace().overall();
+    const PaceRange theirs = paces_of(source.tracker());
     ++(theirs.overlaps(found) && theirs.overlaps(allowed) != is_wrong ? in_favour : against);
   }
   if (in_favour <= against || (is_wrong && 2 * in_favour < electorate())) return std::nullopt;

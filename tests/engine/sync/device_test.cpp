@@ -127,6 +127,21 @@ TEST(Sleep, AClockThatStopsForGoodIsNoticedFromThePolls) {
   EXPECT_NEAR(world.error(), 0, kMs);
 }
 
+TEST(Sleep, TwoShortSleepsOnAJitteryLinkAreNoSpeedHack) {
+  for (uint64_t seed = 1; seed <= 100; ++seed) {
+    World world({}, seed);
+    world.server().up = world.server().down = 150 * kMs;
+    world.server().jitter = 100 * kMs;
+    world.run(30 * kSecond);
+    for (const Nanos length : {500 * kMs, 900 * kMs}) {
+      world.sleep(length);
+      world.run(static_cast<Nanos>(1 + seed % 5) * kSecond);
+    }
+    world.run(20 * kSecond);
+    EXPECT_EQ(world.read().flags, 0U) << seed;
+  }
+}
+
 TEST(Sleep, RegularPausesAreNoSpeedHack) {
   for (const auto& [pause, awake] :
        {std::pair{3500 * kMs, 29'500 * kMs}, {300 * kMs, 10 * kSecond}, {kHour, 8 * kSecond}}) {
