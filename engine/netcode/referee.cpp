@@ -3,6 +3,8 @@
 #include <bit>
 #include <cstring>
 
+#include "engine/game/crc32.h"
+
 namespace shardclock::netcode {
 namespace {
 
@@ -71,6 +73,7 @@ void Referee::save(std::span<uint8_t, kStateSize> bytes) const {
   };
   write(kStateTag);
   fields(*this, write);
+  write(crc32_of(bytes.first<kStateSize - sizeof(uint32_t)>()));
 }
 
 std::optional<Referee> Referee::restore(std::span<const uint8_t> bytes, Nanos cap) {
@@ -84,6 +87,9 @@ std::optional<Referee> Referee::restore(std::span<const uint8_t> bytes, Nanos ca
   read(tag);
   Referee referee(cap);
   fields(referee, read);
+  uint32_t crc = 0;
+  read(crc);
+  if (crc != crc32_of(bytes.first(kStateSize - sizeof crc))) return std::nullopt;
   const auto near = [](ShardTime time) { return time.ns >= -kMostTime - kMostCap && time.ns < kMostTime; };
   const bool sound = tag == kStateTag && (referee.granted_ == kUnknown || near(referee.granted_)) &&
                      near(referee.last_arrival_) && referee.last_age_ >= -kDay && referee.last_age_ <= kDay &&

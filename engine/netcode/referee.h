@@ -52,7 +52,7 @@ struct Judgement {
 class Referee {
  public:
   static constexpr Nanos kDefaultCap = 250 * kMillisecond, kMostCap = 10 * kSecond;
-  static constexpr size_t kStateSize = 168;
+  static constexpr size_t kStateSize = 172;
 
   // `cap` is from 0 to kMostCap.
   explicit Referee(Nanos cap = kDefaultCap) : cap_(cap) {}

@@ -4,16 +4,13 @@
 
 #include "engine/game/holder.h"
 #include "engine/game/stamp.h"
+#include "engine/sdk/game_clock_handle.h"
 #include "engine/sdk/game_results.h"
 #include "engine/wire/bytes.h"
 
 using namespace shardclock;
 
 static_assert(sizeof(StampText) == SHARDCLOCK_STAMP_TEXT_SIZE);
-
-struct shardclock_game_clock {
-  GameClock value;
-};
 
 struct shardclock_holder {
   Holder holder;

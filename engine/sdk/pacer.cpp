@@ -5,6 +5,8 @@
 #include <cerrno>
 #include <new>
 
+#include "engine/sdk/game_clock_handle.h"
+
 using namespace shardclock;
 using netcode::Pacer;
 using netcode::Stream;
@@ -47,7 +49,8 @@ int64_t shardclock_pacer_time(shardclock_pacer* pacer, int64_t now_ns) {
 int64_t shardclock_pacer_game_time(shardclock_pacer* pacer, const shardclock_game_clock* clock, int64_t now_ns) {
   const int64_t paced = shardclock_pacer_time(pacer, now_ns);
   if (clock == nullptr || paced == SHARDCLOCK_NO_TIME) return SHARDCLOCK_NO_TIME;
-  const int64_t reading = shardclock_game_clock_at(clock, paced, nullptr);
+  // A clock that changes every frame has forgotten the paced moment. Its oldest is the nearest.
+  const int64_t reading = shardclock_game_clock_at(clock, std::max(paced, clock->value.changes()[0].from.ns), nullptr);
   if (reading == SHARDCLOCK_NO_TIME) return SHARDCLOCK_NO_TIME;
   const uint64_t id = shardclock_game_clock_id(clock);
   pacer->game_ns = id == pacer->clock_id ? std::max(pacer->game_ns, reading) : reading;

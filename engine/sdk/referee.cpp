@@ -53,6 +53,7 @@ size_t shardclock_referee_save(const shardclock_referee* referee, uint8_t* bytes
 }
 
 int32_t shardclock_referee_restore(shardclock_referee* referee, const uint8_t* bytes, size_t size) {
+  if (bytes == nullptr) return -1;
   const std::optional<Referee> restored = Referee::restore({bytes, size}, referee->referee.cap());
   if (!restored) return -1;
   *referee = {0, *restored};

@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
+#include "engine/game/crc32.h"
 #include "engine/netcode/units.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -24,6 +26,9 @@ bool hand_off(shardclock_referee* referee, FuzzedDataProvider& input) {
   REQUIRE(shardclock_referee_restore(referee, state.data(), state.size()) == 0);
   SavedState damaged = state;
   damage(input, damaged.data(), damaged.size());
+  // With a sound checksum, the damage reaches the checks behind it.
+  const uint32_t crc = crc32_of(std::span(damaged).first(damaged.size() - sizeof(uint32_t)));
+  std::memcpy(&damaged[damaged.size() - sizeof crc], &crc, sizeof crc);
   const bool taken = shardclock_referee_restore(referee, damaged.data(), damaged.size()) == 0;
   REQUIRE(saved(referee) == (taken ? damaged : state));
   return taken && damaged != state;

@@ -214,6 +214,18 @@ TEST(Pacer, HoldsGameTimeWhenAPauseIsHeardLateAndStartsAgainOnAnotherClock) {
   EXPECT_EQ(link.pace.time(game_clock(2, kStart, {}, {0, 1}), link.now), game_time());
 }
 
+TEST(Pacer, DrawsAGameClockThatChangesEveryFrame) {
+  Link link(stream::snapshots, queue(300, 1));
+  game_clock zone(1, kStart);
+  link.run(10s);
+  for (uint32_t frame = 0; frame < 100; ++frame) {
+    zone.change_at(link.now, link.now, {100 - frame, 100});
+    const std::optional<game_time> before = link.pace.time(zone, link.now);
+    link.run(kFrame);
+    ASSERT_TRUE(before && link.pace.time(zone, link.now) >= before) << frame;
+  }
+}
+
 TEST(Pacer, RefusesBadSettingsAndHasNoTimeWithoutOne) {
   EXPECT_EQ(shardclock_pacer_create(2), nullptr);
   pacer pace(stream::inputs);

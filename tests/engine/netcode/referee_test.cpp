@@ -148,7 +148,7 @@ TEST(Referee, SavesEveryByteOfItsStateInAFixedLayout) {
   shardclock_referee_save(judge, zeros.data(), zeros.size());
   shardclock_referee_save(judge, ones.data(), ones.size());
   shardclock_referee_destroy(judge);
-  EXPECT_EQ(std::mismatch(zeros.begin(), zeros.end(), ones.begin()).first - zeros.begin(), 168);
+  EXPECT_EQ(std::mismatch(zeros.begin(), zeros.end(), ones.begin()).first - zeros.begin(), 172);
   zeros.resize(22);
   EXPECT_THAT(zeros, testing::ElementsAre('R', 'E', 'F', 1, 2, 1, 0, 0, 0, 0, 0, 0, 2, 1, 0, 0, 0, 0, 0, 0, 4, 3));
 }
@@ -159,10 +159,10 @@ TEST(Referee, RefusesABadStateOrCapAndChangesNothing) {
   const std::vector<uint8_t> state = judge.save();
   EXPECT_THROW(judge.restore(nullptr, 0), std::invalid_argument);
   EXPECT_THROW(judge.restore(state.data(), state.size() - 1), std::invalid_argument);
-  for (const size_t at : {size_t{3}, size_t{11}, state.size() - 1}) {
+  for (size_t bit = 0; bit < 8 * state.size(); ++bit) {
     std::vector<uint8_t> damaged = state;
-    damaged[at] = 0x7f;
-    EXPECT_THROW(judge.restore(damaged.data(), damaged.size()), std::invalid_argument) << at;
+    damaged[bit / 8] ^= 1 << bit % 8;
+    EXPECT_THROW(judge.restore(damaged.data(), damaged.size()), std::invalid_argument) << bit;
   }
   EXPECT_THROW(judge.set_cap(-1ns), std::invalid_argument);
   EXPECT_THROW(judge.set_cap(11s), std::invalid_argument);

@@ -26,7 +26,7 @@ typedef enum shardclock_finding {
 #define SHARDCLOCK_SUSPICIONS 0xff00   /* An honest player is very unlikely to cause these. */
 
 /* The size of this release's saved state. */
-#define SHARDCLOCK_REFEREE_STATE_SIZE 168
+#define SHARDCLOCK_REFEREE_STATE_SIZE 172
 
 /* NULL if there is no memory. */
 SHARDCLOCK_API shardclock_referee* shardclock_referee_create(void);
