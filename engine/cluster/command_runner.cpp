@@ -82,8 +82,10 @@ std::string CommandRunner::apply(const Command& command, HostTime now) {
     text = change_clock(command, next, now);
   } else if (command.kind == Kind::advance) {
     text = advance(command, next, now);
-  } else if (command.kind == Kind::advance_reported) {
-    next.advance.reported = next.advance.reported || next.advance.command == static_cast<uint64_t>(command.amount);
+  } else if (command.kind == Kind::reported) {
+    const auto seen = static_cast<uint64_t>(command.amount);
+    next.advance.reported = next.advance.reported || next.advance.command == seen;
+    if (next.unreported.command == seen) next.unreported = {};
   } else {
     throw std::invalid_argument("the root runs an earlier release, which does not know that command");
   }
@@ -99,7 +101,18 @@ std::string CommandRunner::change_clock(const Command& command, SharedState& nex
   if (!decoded)
     throw std::invalid_argument(fmt::format("the root cannot read the request: {}", describe(decoded.error)));
   const ClockRequest& request = decoded.value;
+  if (next.unreported.request == command.clock_request) {
+    next.unreported.command = command.id;
+    return fmt::format("The same change, whose outcome was unknown, was applied for {}, and this one was not added.",
+                       format_time(next.unreported.at));
+  }
   const ShardTime at = next.clocks.apply(request, root_.time(now));
+  next.unreported =
+      request.is_relative() ? UnreportedChange{command.clock_request, at, command.id} : UnreportedChange{};
+  if (request.action == Action::cancel) {
+    return request.at ? fmt::format("The change of the clock {} at {} is cancelled.", request.name, format_time(at))
+                      : fmt::format("The waiting changes of the clock {} are cancelled.", request.name);
+  }
   if (request.action == Action::remove) return fmt::format("The clock {} is removed.", request.name);
   const std::string change = request.action == Action::create   ? "starts"
                              : request.action == Action::pause  ? "pauses"

@@ -281,9 +281,9 @@ void Election::stand(const View& view, const ClockSample& now, const Candidate& 
   } else {
     // Where time starts is decided in office, when the members have been heard.
     proposal.record = term.resumed = record;
-    if (const ClusterFacts* known = current_facts(view)) term.account = known->account;
     std::tie(proposal.record->term, proposal.record->root) = rank_of(facts);
   }
+  if (const ClusterFacts* known = current_facts(view)) term.account = known->account;
   proposal.facts = facts_to_publish(view, facts.timeline, candidate);
   proposal.seat = Seat::take;
   proposal.term = term;

@@ -40,7 +40,8 @@ void GameState::before_clock(GameSegment& segment, const std::function<Reading()
   const FactsEntry published = segment.facts.load().value_or(FactsEntry{});
   // A host that has lost its files keeps what readers have, until another member gives it the state again.
   if (clocks_changed_ && (shared_.exists() || published.timeline != facts_.timeline)) {
-    writer.publish(shared_.clocks, old_floors_);
+    const bool has_own_floors = clock_survived_ && published.timeline == facts_.timeline;
+    writer.publish(shared_.clocks, has_own_floors ? std::vector<Stamp>() : old_floors_);
     writer.publish(facts_.timeline, shared_.utc_history);
   }
   // UTC is called confirmed only once the confirmed offset is out.

@@ -13,8 +13,10 @@ bool skip_outages(SharedState& state, const std::vector<Outage>& outages);
 
 class GameState {
  public:
-  // `floors` are readings that this host may have handed out before its run directory was lost.
-  explicit GameState(std::vector<Stamp> floors) : old_floors_(std::move(floors)) {}
+  // `floors` are readings that this host may have handed out before its run directory was lost. If the clock's own
+  // segment has survived, they are needed only where the game's has not.
+  GameState(std::vector<Stamp> floors, bool clock_survived)
+      : old_floors_(std::move(floors)), clock_survived_(clock_survived) {}
 
   // At each turn.
   void update(uint64_t timeline, const Replica& replica, const std::vector<Outage>& outages, bool utc_confirmed,
@@ -29,6 +31,7 @@ class GameState {
 
  private:
   std::vector<Stamp> old_floors_;
+  bool clock_survived_;
   SharedState taken_;
   SharedState shared_;  // The same, with the outages skipped.
   std::optional<HostTime> unstored_since_;

@@ -40,8 +40,8 @@ void check_may_serve_alone(const StoredFiles& files, const Resumption& resumed, 
 }
 
 // The run directory knows how far each named clock has been read. Without it, they stay above all that they can have.
-std::vector<Stamp> floors_to_keep(const StoredFiles& files, const Resumption& resumed) {
-  if (!files.record || files.host.timeline != files.record->timeline || resumed.origin == Origin::segment) return {};
+std::vector<Stamp> floors_to_keep(const StoredFiles& files) {
+  if (!files.record || files.host.timeline != files.record->timeline) return {};
   std::vector<Stamp> floors = files.host.clock_floors;
   // The floors for a change are stored just after the change itself.
   SharedState shared = files.shared;
@@ -86,7 +86,7 @@ Member::Member(const StoredFiles& files, const Publication& live, Clock& clock, 
       host_(files.host),
       replica_(files.shared),
       files_(files.host),
-      game_(floors_to_keep(files, resumption_)),
+      game_(floors_to_keep(files), resumption_.origin == Origin::segment),
       now_(clock.sample()),
       started_at_(now_.host),
       founding_{.allowed = !options.elected, .staging = options.staging} {
@@ -96,6 +96,8 @@ Member::Member(const StoredFiles& files, const Publication& live, Clock& clock, 
   if (DowntimeAccount& account = host_.notice.downtime; files.record && !account.open && !account.settled.confirmed) {
     account.settled.ns = files.record->utc_offset();
   }
+  // The whole shard may have been down. If it gets the time, and then the seat, before it hears so, no debt is lost.
+  if (resumption_.origin == Origin::reboot && !options.keeper.alone) host_.notice.downtime.open = true;
   set_upstreams(options.upstreams, now_.host);
   if (options.keeper.alone) {
     take_office_at_start(now_);

@@ -22,11 +22,11 @@ Nanos Member::round_period() const {
 }
 
 // Hosts may be listed in etcd that are not members yet. One that has never had the timeline speaks for no members,
-// unless nobody has had it.
+// unless there are none.
 bool Member::is_heard_by_majority(const View& view) const {
   const size_t members = replica_.state().members.size(), heard = contacts_.audience() + size_t{1};
   const size_t listed = view.synced ? view.synced->size() + view.unsynced.size() : 0;
-  const bool may_speak = keeper_.record() || (view.record && view.record->never_served());
+  const bool may_speak = keeper_.record() || (view.facts && !view.facts->has_shared_state);
   if (members == 0 && (!may_speak || heard == 1 || listed == 0)) return false;
   return 2 * heard > std::max(members, listed);
 }

@@ -23,7 +23,11 @@ Root::Root(const Term& term, Keeper& keeper, Notice& notice, const DowntimeOptio
       started_(keeper.leading() && rank_of(keeper.reference().facts) == rank()),
       single_witness_limit_(max_step) {
   if (keeper.record()) account_age_ = {notice.as_of, keeper.record()->written};
-  if (!term.resumed || !term.account) return;
+  if (!term.account) return;
+  if (!term.resumed) {
+    if (notice.downtime.open && term.account->as_of > notice.as_of) notice.downtime.settled = term.account->offset;
+    return;
+  }
   if (term.account->as_of >= account_age_.first) notice.downtime.settled = term.account->offset;
   account_age_ = {std::max(term.account->as_of, account_age_.first), term.resumed->written};
 }

@@ -20,7 +20,7 @@ struct Term {
   ClockFacts facts;  // The timeline, its tick rate, the term and this host's id.
   // In a cold start, which is one with no clock to continue: the record that reaches furthest.
   std::optional<Record> resumed;
-  std::optional<DatedOffset> account;  // etcd's, which goes with its record.
+  std::optional<DatedOffset> account;  // etcd's.
   bool is_first = false;               // No root of this release is known to have served the timeline.
   HostTime daemon_started;
   MemberEntry self;  // This host among the members.

@@ -13,7 +13,7 @@ struct Command {
     reset_members,
     change_clock,
     advance,
-    advance_reported,  // From a daemon: the operator has seen the result of the advance whose id is `amount`.
+    reported,  // The operator has seen the result of the command whose id is `amount`.
   };
 
   uint64_t id = 0;  // Random. A root applies one id once, however often it is asked.
@@ -21,7 +21,7 @@ struct Command {
   int64_t amount = 0;
   std::vector<uint8_t> clock_request;
 
-  bool changes_something() const { return kind != Kind::list_members && kind != Kind::advance_reported; }
+  bool changes_something() const { return kind != Kind::list_members && kind != Kind::reported; }
 };
 
 struct CommandResult {

@@ -27,6 +27,7 @@ void fields(auto& io, SharedState& state) {
   for (Stamp& fork : state.ancestry.forks) io(fork.id, fork.ns);
   Advance& advance = state.advance;
   io(advance.total, advance.size, advance.to, advance.command, advance.reported);
+  io(state.unreported.request, state.unreported.at, state.unreported.command);
   nested(io, state.clocks);
   io(state.outages_until);
   nested(io, state.utc_history);

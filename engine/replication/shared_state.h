@@ -48,6 +48,13 @@ struct Advance {
   Nanos shift_at(ShardTime time) const { return time >= to ? total : total - size; }
 };
 
+// The last change of a clock, until its operator has been told. Meanwhile the same words are a repeat of it.
+struct UnreportedChange {
+  std::vector<uint8_t> request;
+  ShardTime at;
+  uint64_t command = 0;
+};
+
 struct SharedState {
   static constexpr size_t kMaxEncodedSize = 60'000;
   static constexpr size_t kMaxMemberBytes = 32'000;  // Over a thousand members.
@@ -60,6 +67,7 @@ struct SharedState {
   bool staging = false;
   Ancestry ancestry;
   Advance advance;
+  UnreportedChange unreported;
   NamedClocks clocks;
   ShardTime outages_until;  // The clocks have skipped every outage up to this.
   UtcHistory utc_history;

@@ -18,7 +18,11 @@ Timekeeper::Timekeeper(const ClusterSettings& settings, const OwnedDirectory& st
       session_id_(random_word()) {
   const MemberOptions options = member_options(settings, state_dir, listening);
   if (options.elected) etcd_.emplace(settings, Peer{options.keeper.host, options.name}, shared_);
-  shared_.member.emplace(StoredFiles::load(disk_), live, shared_.clock, options);
+  const StoredFiles files = StoredFiles::load(disk_);
+  if (settings.alone() && files.host.notice.has_shared_state && !files.shared.exists() && files.host.timeline != 0) {
+    spdlog::warn("the file `shared-state` is missing, and the named clocks with it; restore it from a backup");
+  }
+  shared_.member.emplace(files, live, shared_.clock, options);
   log_.emplace(shared_.member->resumption());
   turn();
   if (settings.alone()) {

@@ -35,7 +35,7 @@ bool refuses(const Call& call) {
 Nanos any_length(FuzzedDataProvider& input) { return any_magnitude(input) & INT64_MAX; }
 
 void edit_clocks(FuzzedDataProvider& input, NamedClocks& clocks) {
-  ClockRequest request{.action = static_cast<ClockRequest::Action>(input.ConsumeIntegralInRange(0, 4)),
+  ClockRequest request{.action = static_cast<ClockRequest::Action>(input.ConsumeIntegralInRange(0, 5)),
                        .name = input.PickValueInArray({"a", "b"}),
                        .rate = {input.ConsumeIntegral<uint8_t>(), 1},
                        .downtime = ClockDowntime::skip,

@@ -19,15 +19,7 @@ class Advance final : public Command {
   }
 
   int run() override {
-    const uint64_t id = run_in_daemon(run_dir_, {.kind = Kind::advance, .amount = size_});
-    std::fflush(stdout);
-    // Until the cluster knows that the result was seen, it takes the same words for a repeat.
-    try {
-      run_in_daemon(run_dir_, {.kind = Kind::advance_reported, .amount = static_cast<int64_t>(id)});
-    } catch (const std::runtime_error&) {
-      std::puts(
-          "The cluster may take the next advance by the same duration for a repeat of this one, and will say so.");
-    }
+    report_result_seen(run_dir_, run_in_daemon(run_dir_, {.kind = Kind::advance, .amount = size_}));
     return 0;
   }
 

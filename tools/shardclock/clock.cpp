@@ -13,23 +13,24 @@ namespace {
 
 using Action = ClockRequest::Action;
 
+// Even a lone host takes a moment to store and publish a change, and one that it hears of late makes the clock hold.
+constexpr Nanos kLeastLead = 250 * kMillisecond;
+
 struct Form {
   std::string_view verb;
   Action action;
   std::string_view operands;
   size_t words;
 };
-constexpr Form kForms[] = {{"create", Action::create, "NAME", 2},
-                           {"pause", Action::pause, "NAME", 2},
-                           {"resume", Action::resume, "NAME", 2},
-                           {"rate", Action::rate, "NAME RATIO", 3},
-                           {"remove", Action::remove, "NAME", 2}};
+constexpr Form kForms[] = {{"create", Action::create, "NAME", 2}, {"pause", Action::pause, "NAME", 2},
+                           {"resume", Action::resume, "NAME", 2}, {"rate", Action::rate, "NAME RATIO", 3},
+                           {"cancel", Action::cancel, "NAME", 2}, {"remove", Action::remove, "NAME", 2}};
 
 class ClockCommand final : public Command {
  public:
   void declare(Arguments& arguments) override {
     arguments.positional(
-        "ACTION", "create NAME, pause NAME, resume NAME, rate NAME RATIO, remove NAME, or list",
+        "ACTION", "create NAME, pause NAME, resume NAME, rate NAME RATIO, cancel NAME, remove NAME, or list",
         [this](const std::string& word) { words_.push_back(word); }, true);
     arguments.option("--in", "DURATION", "Take effect this much later (2s; a new clock starts at once)",
                      [this](const std::string& text) { in_ = parse_duration(text); });
@@ -56,7 +57,7 @@ class ClockCommand final : public Command {
     const Form* form = std::ranges::find(kForms, words_[0], &Form::verb);
     if (form == std::end(kForms)) {
       throw std::invalid_argument(
-          fmt::format("{:?} is not one of create, pause, resume, rate, remove and list", words_[0]));
+          fmt::format("{:?} is not one of create, pause, resume, rate, cancel, remove and list", words_[0]));
     }
     if (words_.size() != form->words) {
       throw std::invalid_argument(fmt::format("usage: shardclock clock {} {}", form->verb, form->operands));
@@ -72,12 +73,15 @@ class ClockCommand final : public Command {
                          .downtime = downtime_.value_or(ClockDowntime::count),
                          .id = form->action == Action::create ? random_word() : 0};
     request.check();
+    if (request.is_relative() && request.in) request.in = std::max(*request.in, kLeastLead);
     return request;
   }
 
   int send(const ClockRequest& request) const {
     if (json_) throw std::invalid_argument("--json is for `clock list`");
-    run_in_daemon(run_dir_, {.kind = cluster::Command::Kind::change_clock, .clock_request = request.encode()});
+    const uint64_t id =
+        run_in_daemon(run_dir_, {.kind = cluster::Command::Kind::change_clock, .clock_request = request.encode()});
+    if (request.is_relative()) report_result_seen(run_dir_, id);
     return 0;
   }
 

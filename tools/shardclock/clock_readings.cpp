@@ -47,7 +47,7 @@ std::string describe_clock(const ClockStatus& clock) {
   std::string text = fmt::format("{} {}", format_time(ShardTime(now.held.time.ns)), describe_rate(now.rate));
   if (now.held.holding) text += ", holding because this host heard of a change late";
   for (const auto& [from, rate] : pending_changes(clock)) {
-    text += fmt::format("; {} in {}", describe_rate(rate), format_duration(from - now.shard));
+    text += fmt::format("; {} in {}, at {}", describe_rate(rate), format_duration(from - now.shard), format_time(from));
   }
   return text;
 }

@@ -22,8 +22,17 @@ uint64_t run_in_daemon(const Path& run_dir, cluster::Command command) {
   cluster::CommandResult result;
   FieldReader{reply}(result);
   if (result.outcome != cluster::CommandResult::Outcome::done) throw std::runtime_error(result.text);
-  if (command.kind != cluster::Command::Kind::advance_reported) fmt::print("{}\n", result.text);
+  if (command.kind != cluster::Command::Kind::reported) fmt::print("{}\n", result.text);
   return command.id;
+}
+
+void report_result_seen(const Path& run_dir, uint64_t command) {
+  std::fflush(stdout);
+  try {
+    run_in_daemon(run_dir, {.kind = cluster::Command::Kind::reported, .amount = static_cast<int64_t>(command)});
+  } catch (const std::runtime_error&) {
+    std::puts("The cluster may take the same command next time for a repeat of this one, and will say so.");
+  }
 }
 
 }  // namespace shardclock

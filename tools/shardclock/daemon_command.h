@@ -10,4 +10,8 @@ namespace shardclock {
 // cause and the remedy, unless it is on a majority's disks.
 uint64_t run_in_daemon(const Path& run_dir, cluster::Command command);
 
+// For a command that would do more if it were repeated. Until the cluster hears this, it takes the same words for a
+// repeat.
+void report_result_seen(const Path& run_dir, uint64_t command);
+
 }  // namespace shardclock

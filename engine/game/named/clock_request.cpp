@@ -89,6 +89,7 @@ void ClockRequest::check() const {
   if (action == Action::remove && (at || in)) {
     throw std::invalid_argument("a clock is removed at once, so `remove` takes neither --in nor --at");
   }
+  if (action == Action::cancel && in) throw std::invalid_argument("name the change to cancel with --at, and not --in");
   if ((in && *in < 0) || (at && at->ns < 0)) throw std::invalid_argument(describe(GameError::in_the_past));
   if (!rate.valid()) throw std::invalid_argument(describe(GameError::bad_rate));
   if (action == Action::create && id == 0) throw std::invalid_argument("a new clock needs an id");
@@ -111,7 +112,7 @@ std::vector<uint8_t> ClockRequest::encode() const {
 GameResult<ClockRequest> ClockRequest::decode(std::span<const uint8_t> bytes) {
   CompactReader reader(bytes);
   ClockRequest request;
-  request.action = static_cast<Action>(reader.number(static_cast<uint8_t>(Action::remove)));
+  request.action = static_cast<Action>(reader.number(static_cast<uint8_t>(Action::cancel)));
   request.name = reader.text(kMaxClockName);
   if (reader.flag()) request.at = ShardTime(reader.time());
   if (reader.flag()) request.in = reader.time();

@@ -16,17 +16,23 @@ enum class ClockDowntime : uint8_t { count, skip };
 
 struct ClockRequest {
   static constexpr size_t kMaxEncodedSize = 128;
-  enum class Action : uint8_t { create, pause, resume, rate, remove };
+  enum class Action : uint8_t { create, pause, resume, rate, remove, cancel };
 
   Action action = Action::create;
   std::string name;
   // When it takes effect: at a shard time, or this long after the root applies it. With neither, a new clock starts
-  // at once, and a change takes effect GameClock::kDefaultLead later. A removal is always at once.
+  // at once, and a change takes effect GameClock::kDefaultLead later. A removal is always at once. `cancel` drops
+  // the waiting change at that shard time, or with none, all that there is still time to drop.
   std::optional<ShardTime> at;
   std::optional<Nanos> in;
   GameRate rate;                                  // For `rate`.
   ClockDowntime downtime = ClockDowntime::count;  // For `create`.
   uint64_t id = 0;                                // For `create`: random, and not 0.
+
+  // Whether it is a change of rate whose time depends on when it is applied.
+  bool is_relative() const {
+    return !at && (action == Action::pause || action == Action::resume || action == Action::rate);
+  }
 
   // Throws std::invalid_argument for a request that no state of the clocks could accept.
   void check() const;

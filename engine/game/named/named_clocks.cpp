@@ -13,7 +13,9 @@ using Action = ClockRequest::Action;
 
 void require(GameError error, const std::string& name) {
   if (error == GameError::none) return;
-  throw std::invalid_argument(fmt::format("cannot change the clock {}: {}", name, describe(error)));
+  throw std::invalid_argument(
+      fmt::format("cannot change the clock {}: {}{}", name, describe(error),
+                  error == GameError::too_many_pending ? "; `shardclock clock cancel` drops them" : ""));
 }
 
 ShardTime time_of_effect(const ClockRequest& request, ShardTime now) {
@@ -21,8 +23,10 @@ ShardTime time_of_effect(const ClockRequest& request, ShardTime now) {
   const bool at_once = request.action == Action::create || request.action == Action::remove;
   const Nanos lead = request.in.value_or(at_once ? 0 : GameClock::kDefaultLead);
   if (now.ns < 0) require(GameError::no_time, request.name);
-  if (lead > INT64_MAX - now.ns) require(GameError::overflow, request.name);
-  const ShardTime at = request.at.value_or(now + lead);
+  if (lead > INT64_MAX - kMicrosecond - now.ns) require(GameError::overflow, request.name);
+  ShardTime at = request.at.value_or(now + lead);
+  // Times are printed to the microsecond, and --at must be able to name this one.
+  if (!request.at && lead > 0) at.ns += (kMicrosecond - at.ns % kMicrosecond) % kMicrosecond;
   if (at < now) {
     throw std::invalid_argument(fmt::format("{} is {} in the past; a clock can only be changed from now on",
                                             format_time(at), format_duration(now - at)));
@@ -46,21 +50,45 @@ void settle(NamedClock& named, ShardTime time) {
   std::erase_if(named.resumes, [&](ShardTime resume) { return resume <= named.settled; });
 }
 
+// A resume goes back to the last rate above 0, so it follows each change that is made before it.
+void set_resumes(NamedClock& named, ShardTime after, ShardTime now) {
+  for (const ShardTime resume : named.resumes) {
+    if (resume > after) require(named.clock.change(now, {resume, running_rate_at(named, resume - 1)}), named.name);
+  }
+}
+
+// Members and players must hear of a cancellation in time too, so it leaves a change that is about to take effect.
+NamedClock cancelled(NamedClock named, const std::optional<ShardTime>& at, ShardTime now) {
+  settle(named, now);
+  const GameClock before = named.clock;
+  const auto is_dropped = [&](ShardTime from) {
+    return from - now >= GameClock::kDefaultLead && from > before.changes()[0].from && from == at.value_or(from);
+  };
+  std::vector<RateChange> kept(before.changes().begin(), before.changes().end());
+  if (std::erase_if(kept, [&](const RateChange& change) { return is_dropped(change.from); }) == 0) {
+    throw std::invalid_argument(fmt::format(
+        "the clock {} has no change{} that is at least {} away; `shardclock clock list` shows those that wait",
+        named.name, at ? " at " + format_time(*at) : "", format_duration(GameClock::kDefaultLead)));
+  }
+  std::erase_if(named.resumes, is_dropped);
+  const GameResult<GameClock> after =
+      GameClock::make(before.id(), std::max<uint64_t>(before.revision() + 1, now.ns), before.readings()[0], kept);
+  require(after.error, named.name);
+  named.clock = after.value;
+  set_resumes(named, now, now);
+  return named;
+}
+
 NamedClock changed(NamedClock named, const ClockRequest& request, ShardTime at, ShardTime now) {
   settle(named, now);
-  const auto resume = [&](ShardTime from) {
-    require(named.clock.change(now, {from, running_rate_at(named, from - 1)}), named.name);
-  };
   std::erase(named.resumes, at);
   if (request.action == Action::resume) {
-    resume(at);
+    require(named.clock.change(now, {at, running_rate_at(named, at - 1)}), named.name);
     if (at > named.settled) named.resumes.insert(std::ranges::lower_bound(named.resumes, at), at);
   } else {
     require(named.clock.change(now, {at, request.action == Action::pause ? kPaused : request.rate}), named.name);
   }
-  for (const ShardTime later : named.resumes) {
-    if (later > at) resume(later);
-  }
+  set_resumes(named, at, now);
   return named;
 }
 
@@ -83,6 +111,8 @@ ShardTime NamedClocks::apply(const ClockRequest& request, ShardTime now) {
   if (found == clocks_.end()) require(GameError::no_such_clock, request.name);
   if (request.action == Action::remove) {
     clocks_.erase(found);
+  } else if (request.action == Action::cancel) {
+    *found = cancelled(*found, request.at, now);
   } else {
     *found = changed(*found, request, at, now);
   }

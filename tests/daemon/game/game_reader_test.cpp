@@ -181,7 +181,7 @@ TEST_F(GameReader, NowAndClockListShowANamedClock) {
   EXPECT_EQ(now["rate"], 0.1);
   EXPECT_EQ(now["game_ns"], host.clocks.find("world")->clock.at(ShardTime(now["shard_ns"].get<int64_t>())).value.ns);
   EXPECT_THAT(command({"clock", "list"}).out,
-              testing::MatchesRegex("world  downtime skip   0d 01:06:.* at rate 1/10; paused in .* h\n"));
+              testing::MatchesRegex("world  downtime skip   0d 01:06:.* at rate 1/10; paused in .* h, at .*\n"));
   EXPECT_EQ(json({"clock", "list"})[0]["pending"][0]["rate"], 0);
   EXPECT_THAT(command({"now", "--clock", "nobody"}).err, HasSubstr("no clock named nobody"));
 }

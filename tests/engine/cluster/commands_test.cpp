@@ -40,6 +40,36 @@ TEST_F(Electing, ACommandWorksOnAnyMemberAndSucceedsOnlyOnAMajoritysDisks) {
   EXPECT_EQ(world.command(*other, create("c", 3)).outcome, Outcome::unknown);
 }
 
+TEST_F(Electing, AChangeWhoseResultWasNotSeenIsNotMadeAgainByTheSameWords) {
+  world.command(*other, create("a"));
+  const Command later = change({.action = Action::pause, .name = "a", .in = kHour});
+  const auto changes = [&] { return root->member->shared_state().clocks.find("a")->clock.changes().size(); };
+  world.command(*other, later);
+  const size_t once = changes();
+  const cluster::CommandResult repeated = world.command(third(), later);
+  EXPECT_THAT(repeated.text, HasSubstr("was applied"));
+  EXPECT_EQ(changes(), once);
+  world.command(*other, {.kind = Command::Kind::reported, .amount = static_cast<int64_t>(repeated.id)});
+  world.command(*other, later);
+  EXPECT_EQ(changes(), once + 1);
+}
+
+TEST_F(Electing, AHoldingClockDoesNotGoBackWhenOnlyItsSegmentIsLost) {
+  world.command(*root, create("a"));
+  other->side = 1;
+  world.command(*root, pause("a"));
+  world.run(10 * kSecond);
+  other->side = 0;
+  world.run(10 * kSecond);
+  const GameTime held = reading(*other);
+  ASSERT_GT(held, reading(*root) + kSecond);
+  world.crash(*other);
+  other->game = std::make_unique<GameSegment>();
+  world.start(*other);
+  world.run(kSecond);
+  EXPECT_GE(reading(*other), held);
+}
+
 TEST_F(Electing, WithoutAMajorityNothingChangesUntilTheMembersAreReset) {
   world.crash(*other);
   world.crash(third());
@@ -184,7 +214,7 @@ TEST_F(Staging, AnAdvanceMovesEveryMemberAndUtcAndOutlivesAReboot) {
   ASSERT_EQ(result.outcome, Outcome::done);
   EXPECT_LT(world.now() - began, 2 * kSecond);
   expect_all_advanced_by(7 * kDay);
-  world.command(*other, {.kind = Command::Kind::advance_reported, .amount = static_cast<int64_t>(result.id)});
+  world.command(*other, {.kind = Command::Kind::reported, .amount = static_cast<int64_t>(result.id)});
   world.command(*root, {.kind = kAdvance, .amount = 7 * kDay});
   world.cut_power(6 * kHour);
   start_all();

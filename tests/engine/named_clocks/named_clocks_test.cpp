@@ -35,6 +35,29 @@ class Clocks : public testing::Test {
   NamedClocks clocks;
 };
 
+TEST_F(Clocks, AWaitingChangeIsCancelledByItsPrintedTimeOrWithTheRest) {
+  const ShardTime faster = clocks.apply(set_rate("buffs", {10, 1}), second(200) + 123);
+  clocks.apply({.action = ClockRequest::Action::pause, .name = "buffs", .at = second(300)}, second(100));
+  clocks.apply(resume_clock("buffs", 300 * kSecond), second(100));
+  ClockRequest cancel{.action = ClockRequest::Action::cancel, .name = "buffs", .at = second(250)};
+  EXPECT_EQ(parse_shard_time(format_time(faster)), faster);
+  EXPECT_THROW(clocks.apply(cancel, second(200)), std::invalid_argument);
+
+  const ShardTime slower = clocks.apply(set_rate("buffs", {1, 2}), second(250));
+  cancel.at = slower;
+  EXPECT_EQ(rate(500), (GameRate{1, 2}));
+  EXPECT_THROW(clocks.apply(cancel, second(251)), std::invalid_argument) << "too late for players to hear";
+  clocks.apply(cancel, second(250));
+  EXPECT_EQ(rate(350), kPaused);
+  EXPECT_EQ(rate(500), (GameRate{10, 1}));
+
+  const uint64_t revision = clocks.find("buffs")->clock.revision();
+  cancel.at.reset();
+  clocks.apply(cancel, second(250));
+  EXPECT_EQ(rate(350), (GameRate{10, 1}));
+  EXPECT_GT(clocks.find("buffs")->clock.revision(), revision);
+}
+
 TEST_F(Clocks, AChangeTakesEffectTwoSecondsLaterOrWhenAsked) {
   EXPECT_EQ(clocks.apply(pause_clock("buffs"), second(10)), second(12));
   EXPECT_EQ(clocks.apply(resume_clock("buffs", 10 * kSecond), second(10)), second(20));

@@ -4,7 +4,7 @@
 # The help gives these in prose.
 _shardclock_actions() {
   case $1 in
-    clock) echo create pause resume rate remove list ;;
+    clock) echo create pause resume rate cancel remove list ;;
     downtime) echo count skip ;;
     members) echo list reset ;;
     rotate) echo add promote retire ;;

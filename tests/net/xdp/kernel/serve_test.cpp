@@ -165,7 +165,7 @@ TEST_F(XdpServe, AReloadChangesKeysAndRules) {
     });
   };
   create_key_file(home / "key", old_keys);
-  write_file(home / "config", "");
+  write_file(home / "config", "# The defaults.\n");
   serve(kXdp + Words{"--key-file", home / "key", "--config", home / "config"});
   EXPECT_TRUE(xdp_answers(signed_ping(old_keys)));
 
