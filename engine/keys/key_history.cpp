@@ -102,10 +102,10 @@ void KeyHistory::add(const ClusterKeys& keys) {
 
 void KeyHistory::retire(const KeyHistory& other) {
   retired_if_made_before_ = std::max(retired_if_made_before_, other.retired_if_made_before_);
-  for (auto entry = other.entries_.rbegin(); entry != other.entries_.rend(); ++entry) {
-    if (entries_.size() >= kMostEntries || std::ranges::count(entries_, entry->fingerprint, &Entry::fingerprint) > 0)
-      continue;
-    entries_.insert(entries_.begin(), {entry->fingerprint, true});
+  for (size_t i = other.entries_.size(); i-- > 0;) {
+    const auto fingerprint = other.entries_[i].fingerprint;
+    if (entries_.size() >= kMostEntries || std::ranges::count(entries_, fingerprint, &Entry::fingerprint) > 0) continue;
+    entries_.insert(entries_.begin(), {fingerprint, true});
   }
   saved_ = false;
 }

@@ -6,6 +6,7 @@ set -euo pipefail
 source "$(dirname "$0")/../../tools/setup/setup.sh"
 
 export TSAN_OPTIONS=halt_on_error=1
+export SHARDCLOCK_SEEDS=1-60 # The cluster's simulation is ten times slower here.
 status=0
 for preset in asan tsan; do
   build "$preset" suites

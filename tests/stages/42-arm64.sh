@@ -4,6 +4,7 @@ set -euo pipefail
 # shellcheck source=tests/bindings/ports/common.sh
 source "$(dirname "$0")/../bindings/ports/common.sh"
 
+export SHARDCLOCK_SEEDS=1-30 # The cluster's simulation is slow under emulation.
 cross_build arm64 engine_suites transcript game
 ctest --test-dir "$root/build/arm64" --output-on-failure --no-tests=error --progress -j "$(nproc)" -L engine
 
