@@ -29,6 +29,7 @@ unit=$scratch/shardclock@.service
 sed "s|/usr/bin/shardclock|$program|" "$tree/usr/lib/systemd/system/shardclock@.service" >"$unit"
 unit=$scratch/shardclock@eu.service
 verify_unit 20
+unit=$scratch/shardclock.service
 quietly "$program" serve --check --config "$tree/etc/shardclock/shardclock.toml"
 quietly "$program" keygen "$scratch/key"
 sed -E "s/^# ([a-z-]+ = )/\1/; s|/etc/shardclock/cluster.key|$scratch/key|" \
