@@ -4,7 +4,9 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+#include <atomic>
 #include <cstdio>
+#include <vector>
 
 #include "engine/shm/clock_segment.h"
 #include "engine/time/host_clock.h"
@@ -177,10 +179,15 @@ void move_to_new_file(const OwnedDirectory& run_dir, const SegmentFormat& format
   FileId moved;
   create(run_dir, format, [&](const Descriptor& file, const std::string& path) {
     void* memory = segment.memory.get();
+    // Other threads are writing it, a word at a time.
+    std::vector<uint64_t> words((format.size + sizeof(uint64_t) - 1) / sizeof(uint64_t));
+    for (size_t i = 0; i < words.size(); ++i) {
+      words[i] = std::atomic_ref(static_cast<uint64_t*>(memory)[i]).load(std::memory_order_relaxed);
+    }
     void* fresh = mmap(nullptr, format.size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, file.get(), 0);
     if (fresh == MAP_FAILED) throw_errno(errno, "cannot map " + path);
     // mremap swaps the pages in one step, so the threads that write them never find the address unmapped.
-    if (pwrite(file.get(), memory, format.size, 0) != static_cast<ssize_t>(format.size) ||
+    if (pwrite(file.get(), words.data(), format.size, 0) != static_cast<ssize_t>(format.size) ||
         mremap(fresh, format.size, format.size, MREMAP_MAYMOVE | MREMAP_FIXED, memory) == MAP_FAILED) {
       const int error = errno;
       munmap(fresh, format.size);
