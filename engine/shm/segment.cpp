@@ -182,7 +182,7 @@ void move_to_new_file(const OwnedDirectory& run_dir, const SegmentFormat& format
     // Other threads are writing it, a word at a time.
     std::vector<uint64_t> words((format.size + sizeof(uint64_t) - 1) / sizeof(uint64_t));
     for (size_t i = 0; i < words.size(); ++i) {
-      words[i] = std::atomic_ref(static_cast<uint64_t*>(memory)[i]).load(std::memory_order_relaxed);
+      words[i] = static_cast<const std::atomic<uint64_t>*>(memory)[i].load(std::memory_order_relaxed);
     }
     void* fresh = mmap(nullptr, format.size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, file.get(), 0);
     if (fresh == MAP_FAILED) throw_errno(errno, "cannot map " + path);
