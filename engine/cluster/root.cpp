@@ -10,6 +10,17 @@ constexpr Nanos kOffsetMemory = 15 * kSecond;
 // An outage that is counted while the shard serves begins a little ahead, so that no named clock hears of it late.
 constexpr Nanos kOutageLead = 500 * kMillisecond;
 
+// A host that reboots quickly is in touch under two ids for a moment, and must not be two witnesses.
+std::vector<const Contact*> newest_of_each_name(const Contacts& contacts) {
+  std::vector<const Contact*> newest = contacts.all();
+  std::sort(newest.begin(), newest.end(), [](const Contact* a, const Contact* b) {
+    return std::tie(a->report.name, b->heard_at) < std::tie(b->report.name, a->heard_at);
+  });
+  const auto same_name = [](const Contact* a, const Contact* b) { return a->report.name == b->report.name; };
+  newest.erase(std::unique(newest.begin(), newest.end(), same_name), newest.end());
+  return newest;
+}
+
 }  // namespace
 
 Root::Root(const Term& term, Keeper& keeper, Notice& notice, const DowntimeOptions& downtime, Nanos max_step,
@@ -33,10 +44,10 @@ Root::Root(const Term& term, Keeper& keeper, Notice& notice, const DowntimeOptio
 }
 
 void Root::turn(const ClockSample& now, const Contacts& contacts, const SharedState& shared, bool may_advance) {
-  Members members;
-  for (const Contact* contact : contacts.all()) {
-    if (contact->report.timeline == term_.facts.timeline || contact->report.timeline == 0) members.push_back(contact);
-  }
+  Members members = newest_of_each_name(contacts);
+  std::erase_if(members, [&](const Contact* member) {
+    return member->report.timeline != term_.facts.timeline && member->report.timeline != 0;
+  });
   judge_wall(now, members, shared);
   std::erase_if(members, [](const Contact* member) { return member->report.timeline == 0; });
   if (!started_) return start(now, members, shared);

@@ -41,6 +41,16 @@ TEST_F(Electing, ARootPublishesNoChangeOfUtcThatAMajorityContradicts) {
   EXPECT_TRUE(world.run_until(moved, 2 * kSecond));
 }
 
+TEST_F(Electing, AHostThatRebootsQuicklyHasOneVoteOnUtc) {
+  const auto moved = [&] { return utc_error(world, *root) > kSecond; };
+  other->wall_error = kDay;
+  EXPECT_FALSE(world.run_until(moved, kSecond));
+  world.reboot(*other);
+  other->wall_error = kDay;
+  world.start(*other);
+  EXPECT_FALSE(world.run_until(moved, 5 * kSecond));
+}
+
 TEST_F(Electing, AHostThatIsNoMemberHasNoVoteOnUtc) {
   world.cut_power(kSecond);
   other->wall_error = kDay;
