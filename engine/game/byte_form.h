@@ -1,4 +1,4 @@
-// A game clock as bytes for players. docs/game-formats.md describes the layout.
+// A game clock as bytes for players. docs/contributing/game-formats.md describes the layout.
 #pragma once
 
 #include "engine/game/game_clock.h"

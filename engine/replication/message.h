@@ -1,4 +1,4 @@
-// What members say to each other besides the time. docs/protocol.md describes the bytes.
+// What members say to each other besides the time. docs/contributing/protocol.md describes the bytes.
 #pragma once
 
 #include <variant>

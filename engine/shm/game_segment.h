@@ -1,5 +1,6 @@
 // The segment that holds the named clocks, the history of UTC and the timeline's facts, and how a named clock is read
-// from it. docs/game-formats.md describes the layout, and game_writer.h says why a reading never goes back.
+// from it. docs/contributing/game-formats.md describes the layout, and game_writer.h says why a reading never goes
+// back.
 #pragma once
 
 #include "engine/game/holder.h"

@@ -1,4 +1,4 @@
-// What the keeper publishes, and what a reader makes of it. docs/segment.md describes the layout.
+// What the keeper publishes, and what a reader makes of it. docs/contributing/segment.md describes the layout.
 #pragma once
 
 #include "engine/timeline/mapping.h"

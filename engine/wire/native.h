@@ -1,4 +1,4 @@
-// The native format: ten little-endian words each way. docs/protocol.md describes it.
+// The native format: ten little-endian words each way. docs/contributing/protocol.md describes it.
 #pragma once
 
 #include "engine/wire/facts.h"

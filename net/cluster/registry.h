@@ -1,4 +1,4 @@
-// The cluster's keys in etcd. docs/cluster.md lists them.
+// The cluster's keys in etcd. docs/operating/cluster.md lists them.
 //
 // It reads the present and never watches, so compaction cannot affect it, and it keeps nothing between rounds but a
 // lease, so neither can an etcd that has been emptied or restored.

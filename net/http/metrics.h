@@ -1,4 +1,4 @@
-// The daemon's state in Prometheus's text format. docs/monitoring.md lists the metrics.
+// The daemon's state in Prometheus's text format. docs/operating/monitoring.md lists the metrics.
 #pragma once
 
 #include "engine/shm/clock_status.h"

@@ -58,7 +58,7 @@ jq -r '.panels[].targets[].expr' "$deploy/grafana/shardclock.json" |
   while read -r expression; do query "$expression" >/dev/null; done
 
 curl -fsS --noproxy '*' "http://$follower/metrics" "http://$root/metrics" | grep -oP '^# TYPE shardclock_\K\w+' |
-  while read -r metric; do grep -qF "\`$metric\`" docs/monitoring.md || { echo "$metric is not in the docs" && exit 1; }; done
+  while read -r metric; do grep -qF "\`$metric\`" docs/operating/monitoring.md || { echo "$metric is not in the docs" && exit 1; }; done
 
 kill "$follower_process"
 wait "$follower_process"

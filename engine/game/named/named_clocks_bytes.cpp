@@ -1,4 +1,4 @@
-// The named clocks as members send and store them. docs/game-formats.md describes the layout.
+// The named clocks as members send and store them. docs/contributing/game-formats.md describes the layout.
 #include "engine/game/compact.h"
 #include "engine/game/named/named_clocks.h"
 

@@ -11,7 +11,7 @@ cd "$scratch"
 export SHARDCLOCK_RUN_DIR=$scratch/run
 
 awk '/^```/ { file = "" } file { print > file } /^```(c|cpp)$/ { file = sprintf("sample%02d.%s", ++n, substr($0, 4)) }' \
-  "$source_dir"/docs/{sdk,game-clocks}.md
+  "$source_dir"/docs/programming/{sdk,game-clocks}.md
 programs=()
 for sample in sample*; do
   language=(-x c++ -std=c++17)

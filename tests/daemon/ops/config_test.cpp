@@ -86,7 +86,7 @@ TEST_F(Config, CheckCreatesNothing) {
 }
 
 TEST_F(Config, TheManualHasEveryOptionAndAValidExample) {
-  const std::string manual = read_file(SHARDCLOCK_SOURCE_DIR "/docs/configuration.md"),
+  const std::string manual = read_file(SHARDCLOCK_SOURCE_DIR "/docs/operating/configuration.md"),
                     help = shardclock({"serve", "--help"}).out;
   const std::regex flag("\n  --([a-z-]+)");
   const std::sregex_iterator first(help.begin(), help.end(), flag);
@@ -143,7 +143,7 @@ TEST_F(Config, AMembersAddressesAreCheckedButNotLookedUp) {
 }
 
 TEST_F(Config, TheProtocolPagesExampleKeysAreRight) {
-  const std::string page = read_file(SHARDCLOCK_SOURCE_DIR "/docs/protocol.md");
+  const std::string page = read_file(SHARDCLOCK_SOURCE_DIR "/docs/contributing/protocol.md");
   const size_t start = page.find("cluster-key:1:");
   write_file(keys_, page.substr(start, page.find('\n', start) - start));
   EXPECT_THAT(page, HasSubstr(" token-key:1:"));

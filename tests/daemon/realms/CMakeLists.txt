@@ -3,7 +3,7 @@ if(NOT TARGET realms_tests OR SHARDCLOCK_SANITIZE)
   return()
 endif()
 # A test for each section of the page, so that a new recipe fails until it has a check.
-set(page ${PROJECT_SOURCE_DIR}/docs/recipes.md)
+set(page ${PROJECT_SOURCE_DIR}/docs/programming/recipes.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})
 file(STRINGS ${page} headings REGEX "^## ")
 list(TRANSFORM headings REPLACE "^## " "")

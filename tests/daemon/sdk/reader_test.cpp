@@ -65,7 +65,7 @@ TEST(Reader, MapsTheSegmentReadOnly) {
   EXPECT_THAT(read_file("/proc/self/maps"), testing::ContainsRegex(" r--s [^\n]*" + daemon.run_dir() + "/clock"));
 }
 
-// The offsets of docs/segment.md, which readers in other languages rely on.
+// The offsets of docs/contributing/segment.md, which readers in other languages rely on.
 TEST(Reader, WrittenFromTheLayoutPageAgrees) {
   Daemon daemon({"--tick-rate", "64"});
   daemon.process().stop();

@@ -70,7 +70,7 @@ TEST(Golden, AnOldReplyIsRead) {
   EXPECT_EQ(bytes_in(reply.facts), bytes_in(kReplyFacts));
 }
 
-// Offsets from docs/segment.md. The sequence is odd, so the newest publication is in slot 1.
+// Offsets from docs/contributing/segment.md. The sequence is odd, so the newest publication is in slot 1.
 constexpr size_t kSequenceAt = 64, kSlot1At = 384, kPublicationSize = 200;
 constexpr uint64_t kSequence = 119;
 

@@ -192,7 +192,7 @@ TEST(GameWriter, AFullSegmentMakesRoomForAClockThatReplacesAnother) {
   EXPECT_EQ(host.read_after(kSecond), kSecond);
 }
 
-// Readers in other languages rely on the offsets of docs/game-formats.md.
+// Readers in other languages rely on the offsets of docs/contributing/game-formats.md.
 TEST(GameSegment, HasTheDocumentedLayout) {
   EXPECT_THAT((std::array{offsetof(GameSegment, facts), offsetof(GameSegment, utc), offsetof(GameSegment, clocks),
                           sizeof(Seqlock<ClockEntry>), sizeof(GameSegment)}),

@@ -1,4 +1,4 @@
-# One shardclock on every node, all on one timeline through etcd. docs/install.md says what to create first, and how
+# One shardclock on every node, all on one timeline through etcd. docs/operating/install.md says what to create first, and how
 # to run `shardclock init` once. No manifest runs that, because it would make a second timeline if etcd lost its data.
 apiVersion: scheduling.k8s.io/v1
 kind: PriorityClass

@@ -1,4 +1,4 @@
-/* Sessions, for the game's login server. docs/security.md is the manual. */
+/* Sessions, for the game's login server. docs/operating/security.md is the manual. */
 #ifndef SHARDCLOCK_SESSION_H
 #define SHARDCLOCK_SESSION_H
 
