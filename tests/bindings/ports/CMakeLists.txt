@@ -1,5 +1,7 @@
-add_executable(transcript transcript.cpp)
-shardclock_compile_settings(transcript)
-target_link_libraries(transcript PRIVATE shardclock_shared)
+foreach(program transcript conformance)
+  add_executable(${program} ${program}.cpp)
+  shardclock_compile_settings(${program})
+  target_link_libraries(${program} PRIVATE shardclock_shared)
+endforeach()
 
 add_subdirectory(game)
