@@ -8,7 +8,7 @@ from pathlib import Path
 
 import report
 from contenders import BUILD, CONTENDERS, parse_contender
-from network import network
+from network import TOPOLOGIES, network
 from trials import TRIALS, Bench, Rows
 
 
@@ -19,6 +19,7 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("trials", nargs="*", metavar="TRIAL", help=f"{', '.join(TRIALS)} (default: all but profile)")
     add("--only", metavar="LIST", help="contenders in place of each trial's own: NAME[@PROGRAM][ OPTION...],...")
+    add("--topology", choices=TOPOLOGIES, default="plain", help="what lies between card and server; see network.py")
     add("--rounds", type=int, default=3, help="turns for each contender (default 3)")
     add("--seconds", type=float, default=1, help="the length of a step (default 1)")
     add("--rate", type=int, default=100_000, help="requests a second for stamps and profile (default 100000)")
@@ -49,7 +50,7 @@ def main() -> None:
         signal.signal(stop, lambda number, _: sys.exit(128 + number))
     results: dict[str, Rows] = json.loads((arguments.out / "rows.json").read_text()) if arguments.resume else {}
     capacities = {name: report.middle(rows, "capacity") for name, rows in results.get("capacity", {}).items()}
-    with network() as built:
+    with network(arguments.topology) as built:
         bench = Bench(built, arguments.rounds, arguments.seconds, arguments.rate, capacities)
         for name in arguments.trials or report.TABLES:
             trial = TRIALS[name]
