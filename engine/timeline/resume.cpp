@@ -22,6 +22,19 @@ void check_headroom(std::initializer_list<Nanos> values) {
       "`shardclock new-timeline`");
 }
 
+// A step moves every line, and is checked for headroom by one of them. So none may lie years beyond another.
+void check_lines_agree(const Mapping& mapping, HostTime now) {
+  constexpr Nanos kMostApart = 5 * 365 * kDay;
+  for (const Line& line : mapping.lines) {
+    const ShardTime highest = std::max({line.shard, line.at(now), line.at(mapping.horizon)});
+    const auto is_near = [&](const Line& other) { return highest - other.at(now) <= kMostApart; };
+    if (std::ranges::all_of(mapping.lines, is_near)) continue;
+    throw std::runtime_error(
+        "the record gives times that are years apart; restore it from a backup, or give the timeline up with "
+        "`shardclock new-timeline`");
+  }
+}
+
 // The run directory is gone, but host time still means what it did. No step is published before it is stored, nor is
 // a faster rate of a lone root's. A member went on choosing rates, so it starts above the fastest that it could have.
 Mapping mapping_in_this_boot(const Record& record, const ClockSample& now) {
@@ -33,6 +46,7 @@ Mapping mapping_in_this_boot(const Record& record, const ClockSample& now) {
       check_headroom({time.ns, time.ns + slept});
     }
   }
+  check_lines_agree(stored, now.host);
   if (!record.is_members()) return stored;
   const Line fastest = stored.lines[Mapping::kFloor].bent(stored.horizon, kFastestRate);
   return Mapping::starting({now.host, std::max(fastest.at(now.host), stored.at(now.host)) + kMicrosecond, {}});

@@ -157,6 +157,17 @@ TEST_F(Restart, AnyTruncationOrFlippedBitIsRefused) {
   }
 }
 
+TEST_F(Restart, ARecordWhoseLinesAreYearsApartIsRefused) {
+  const Record sound = *load_record(disk);
+  for (const int line : {Mapping::kCurrent, Mapping::kPending, Mapping::kFloor}) {
+    Record record = sound;
+    record.mapping.lines[line].host += 40 * 365 * kDay;
+    lose_run_directory();
+    save_record(disk, record);
+    EXPECT_THAT(refusal(), HasSubstr("years apart"));
+  }
+}
+
 TEST_F(Restart, ARecordFromANewerReleaseIsNamedAsSuch) {
   std::string newer = *disk.read(kRecordName) + "more fields";
   newer[12] = 2;
