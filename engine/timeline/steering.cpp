@@ -5,12 +5,15 @@
 namespace shardclock {
 namespace {
 
-// A root ignores a change of frequency below the first, and makes one up to the second at once.
-constexpr Rate kDeadband{Rate::from_ppm(1).scaled / 20}, kSmallChange = Rate::from_ppm(2);
-// A larger one shrinks with this time constant, at 1 to 10 ppm a second. So it is within 10 ppm in two minutes, which
-// with a long commitment makes three.
+// Followers learn of a root's new rate only from the error that it causes, which is about 1 µs for each ppm of a sudden
+// change. So a root ignores a change of frequency below the first of these, and makes at most the second at once.
+constexpr Rate kDeadband{Rate::from_ppm(1).scaled / 20}, kSmallChange{Rate::from_ppm(1).scaled / 4};
+// What a crystal's wander asks for, up to kWander, is made at kGentleRamp a second.
+constexpr Rate kWander = Rate::from_ppm(6), kGentleRamp{Rate::from_ppm(1).scaled / 20};
+// A larger change, as when NTP first finds the frequency, shrinks with this time constant, at up to kFastestRamp a
+// second. So it is within 10 ppm in two minutes, which with a long commitment makes three.
 constexpr Nanos kRampTime = 15 * kSecond;
-constexpr Rate kSlowestRamp = Rate::from_ppm(1), kFastestRamp = Rate::from_ppm(10);
+constexpr Rate kFastestRamp = Rate::from_ppm(10);
 
 Rate distance(Rate a, Rate b) { return {std::abs(a.scaled - b.scaled)}; }
 Rate pending_rate(const Mapping& mapping) { return mapping.lines[Mapping::kPending].rate; }
@@ -20,11 +23,15 @@ bool next_rate_is_due(const Mapping& mapping, HostTime now) {
   return now >= mapping.pending_from && mapping.horizon - now <= Mapping::kCommitment;
 }
 
+Rate moved_towards(Rate from, Rate to, int64_t most) {
+  return {from.scaled + std::clamp(to.scaled - from.scaled, -most, most)};
+}
+
 Rate ramped(Rate from, Rate to) {
-  const int64_t each_second =
-      std::clamp(distance(from, to).scaled / (kRampTime / kSecond), kSlowestRamp.scaled, kFastestRamp.scaled);
-  const int64_t change = each_second * Mapping::kCommitment / kSecond;
-  return {from.scaled + (from < to ? change : -change)};
+  const Rate change = distance(from, to);
+  const Rate each_second =
+      kWander < change ? std::min(Rate{change.scaled / (kRampTime / kSecond)}, kFastestRamp) : kGentleRamp;
+  return moved_towards(from, to, each_second.scaled * Mapping::kCommitment / kSecond);
 }
 
 }  // namespace
@@ -42,20 +49,24 @@ Mapping steered_towards(const Reference& reference, const Mapping& mapping, Host
 
 bool lies_on(const Reference& reference, const Mapping& mapping, HostTime now) {
   constexpr Nanos kClose = 50;  // Far inside the microsecond that followers allow for stamps.
+  constexpr Rate kCloseRate = Rate::from_ppm(2);
   const auto close_at = [&](HostTime at) { return std::abs(mapping.at(at) - reference.at(at).time) <= kClose; };
   return reference.exact() && now < mapping.horizon && close_at(now) && close_at(std::max(now, mapping.pending_from)) &&
-         close_at(mapping.horizon) && distance(pending_rate(mapping), reference.estimate.rate) < kSmallChange;
+         close_at(mapping.horizon) && distance(pending_rate(mapping), reference.estimate.rate) < kCloseRate;
 }
 
 Mapping tuned_to(Rate frequency, Nanos commitment, const Mapping& mapping, HostTime now) {
   const Rate rate = pending_rate(mapping), change = distance(rate, frequency);
-  if (kSmallChange < change) {
+  // A ramp needs short commitments. A root that has made a long one keeps to those, and follows wander in small steps.
+  const bool committed_long = mapping.horizon - now > 2 * Mapping::kCommitment;
+  if ((committed_long ? kWander : kSmallChange) < change) {
     // The time since a missed horizon is made up at the old rate, which the bound promised.
     if (now >= mapping.horizon) return mapping.prolonged(now + Mapping::kCommitment);
     return next_rate_is_due(mapping, now) ? mapping.extended(now, ramped(rate, frequency)) : mapping;
   }
   const bool changes = kDeadband < change && now < mapping.horizon;
-  return (changes ? mapping.extended(now, frequency) : mapping).prolonged(now + commitment);
+  return (changes ? mapping.extended(now, moved_towards(rate, frequency, kSmallChange.scaled)) : mapping)
+      .prolonged(now + commitment);
 }
 
 Line root_line(const Mapping& mapping, HostTime now) {
