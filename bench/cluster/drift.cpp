@@ -1,9 +1,12 @@
-// Preloaded, it gives a process a crystal of its own: CLOCK_MONOTONIC_RAW runs DRIFT_PPM fast.
+// Preloaded, it gives a process a crystal of its own: CLOCK_MONOTONIC_RAW runs DRIFT_PPM fast. Its NTP daemon
+// seems to have measured the frequency that is in the file NTP_PPM_FILE.
 #include "bench/cluster/drift.h"
 
 #include <dlfcn.h>
+#include <sys/timex.h>
 
 #include <cstdlib>
+#include <fstream>
 
 #include "engine/time/host_clock.h"
 
@@ -16,4 +19,14 @@ extern "C" int clock_gettime(clockid_t clock, timespec* time) noexcept {
     *time = shardclock::to_timespec(shardclock::drifted(shardclock::to_nanos(*time), ppm));
   }
   return result;
+}
+
+// It only ever reads.
+extern "C" int adjtimex(timex* kernel) noexcept {
+  constexpr long kUnitsInPpm = 65'536;
+  static const char* const file = std::getenv("NTP_PPM_FILE");
+  *kernel = {};
+  const int state = ntp_adjtime(kernel);
+  if (long ppm = 0; file != nullptr && std::ifstream(file) >> ppm) kernel->freq += ppm * kUnitsInPpm;
+  return state;
 }

@@ -78,10 +78,12 @@ class Host(Program):
         self.hub, self.namespace, self.port = hub, f"{hub}-{number}", f"port{number}"
         self.ip, self.ppm = f"10.7.0.{number + 1}", DRIFTS_PPM[number]
         self.key, self.state, self.run = home / "key", home / f"state{number}", home / f"run{number}"
+        self.ntp_ppm, self.ntp_file = 0, home / f"ntp{number}"
         self.boot_id: Path | None = None
 
     def shardclock(self, *words: object) -> list[str]:
         drift = ["env", f"LD_PRELOAD={BIN}/libcluster_drift.so", f"DRIFT_PPM={self.ppm}"]
+        drift.append(f"NTP_PPM_FILE={self.ntp_file}")
         command = [*drift, BIN / "shardclock", *words, "--run-dir", self.run]
         if self.boot_id:  # `ip netns exec` gives each command mounts of its own.
             script = 'mount --bind "$0" /proc/sys/kernel/random/boot_id && exec "$@"'
@@ -114,6 +116,10 @@ class Host(Program):
         stats = self.ask("stats")
         current = self.process and stats.get("pid") == self.process.pid
         return dict(stats["cluster"]) if current and stats["state"] == "synced" else {}
+
+    def rate_ppm(self) -> float:
+        """Of its shard time against its own crystal."""
+        return float(subprocess.check_output([BIN / "cluster_watch", "--rate", self.run]))
 
     def plug(self, connected: bool) -> None:
         ip(self.hub, f"link set {self.port} {'master bridge0' if connected else 'nomaster'}")

@@ -7,8 +7,10 @@ import subprocess
 import time
 from collections.abc import Callable
 
+from chrony import peers
 from lab import BIN, Host, Lab, Report, inside, lab, seconds_until
 
+SETTLING_S = 10
 WATCHED_FAULTS = "outside_bound", "backwards", "unsynced", "client_steps", "client_gaps"
 
 
@@ -17,24 +19,54 @@ def others(cluster: Lab, host: Host) -> list[Host]:
 
 
 def idle(cluster: Lab, seconds: int, report: Report) -> None:
-    time.sleep(5)
-    with cluster.watching(report):
-        time.sleep(seconds)
+    root = cluster.settled_root()
+    with peers(root, others(cluster, root)) as chrony:
+        time.sleep(SETTLING_S)
+        with cluster.watching(report), chrony.watching(report):
+            time.sleep(seconds)
 
 
-def load(cluster: Lab, target: Host, seconds: int, report: Report) -> None:
-    command = BIN / "shardclock", "load", target.ip, "--rate", 100_000, "--duration", f"{seconds}s", "--json"
-    with cluster.watching(report):
-        result = json.loads(subprocess.check_output(inside(cluster.hub, *command)))
-    report["answered_per_s"] = result["answered"] // seconds
+def load(cluster: Lab, seconds: int, *target: str) -> int:
+    """Returns the answers a second."""
+    command = BIN / "shardclock", "load", *target, "--rate", 100_000, "--duration", f"{seconds}s", "--json"
+    return int(json.loads(subprocess.check_output(inside(cluster.hub, *command)))["answered"]) // seconds
 
 
 def root_load(cluster: Lab, seconds: int, report: Report) -> None:
-    load(cluster, cluster.settled_root(), seconds, report)
+    """Two cores cannot carry both loads at once, so each server has its turn."""
+    root = cluster.settled_root()
+    with peers(root, others(cluster, root)) as chrony:
+        time.sleep(SETTLING_S)
+        with cluster.watching(report):
+            report["answered_per_s"] = load(cluster, seconds, root.ip)
+        with chrony.watching(report):
+            report["chrony_answered_per_s"] = load(cluster, seconds, f"{root.ip}:123", "--ntp")
 
 
 def follower_load(cluster: Lab, seconds: int, report: Report) -> None:
-    load(cluster, others(cluster, cluster.settled_root())[0], seconds, report)
+    with cluster.watching(report):
+        report["answered_per_s"] = load(cluster, seconds, others(cluster, cluster.settled_root())[0].ip)
+
+
+def change_rate(cluster: Lab, seconds: int, report: Report, ppm: int) -> None:
+    """The root's NTP daemon settles on another frequency, which the root takes for real after some 15 s."""
+    root = cluster.settled_root()
+    time.sleep(SETTLING_S)
+    before = root.rate_ppm()
+    root.ntp_ppm += ppm
+    root.ntp_file.write_text(f"{root.ntp_ppm}\n")
+    seconds_until(lambda: abs(root.rate_ppm() - before) > 0.02)
+    with cluster.watching(report):
+        time.sleep(seconds)
+    report["root_changed_ppm"] = round(root.rate_ppm() - before, 2)
+
+
+def small_rate_change(cluster: Lab, seconds: int, report: Report) -> None:
+    change_rate(cluster, seconds, report, 2)
+
+
+def large_rate_change(cluster: Lab, seconds: int, report: Report) -> None:
+    change_rate(cluster, seconds, report, -30)
 
 
 def join(cluster: Lab, _: int, report: Report) -> None:
@@ -123,14 +155,15 @@ def reboot(cluster: Lab, _: int, report: Report) -> None:
 
 
 # A reboot comes last, because the watch cannot read the segments of another boot.
-TRIALS = [idle, root_load, follower_load, join, stop, kill, partition, outage, emptied, reboot]
+TRIALS = [idle, root_load, follower_load, small_rate_change, large_rate_change]
+TRIALS += [join, stop, kill, partition, outage, emptied, reboot]
 
 
 def main() -> None:
     names = [trial.__name__ for trial in TRIALS]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("trials", nargs="*", metavar="TRIAL", help=f"{', '.join(names)} (all)")
-    parser.add_argument("--seconds", type=int, default=30, help="the length of idle, the loads and outage (30)")
+    parser.add_argument("--seconds", type=int, default=30, help="the length of each steady trial (30)")
     arguments = parser.parse_args()
     if unknown := set(arguments.trials) - set(names):
         parser.error(f"no such trial: {', '.join(unknown)}")

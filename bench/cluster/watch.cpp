@@ -1,5 +1,6 @@
 // cluster_watch RUN_DIR PPM ADDRESS ...: reads every host's segment at one instant, every 5 ms, and runs a client of
 // them all. When its standard input ends, it prints what it saw as JSON.
+// cluster_watch --rate RUN_DIR: prints the newest rate of one host's shard time, in ppm.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <poll.h>
@@ -64,7 +65,7 @@ class Watch {
   }
 
   void print() {
-    fmt::print(R"({{"readings":{},"error_p50_us":{:.1f},"error_p99_us":{:.1f},"error_max_us":{:.1f},)", errors_.size(),
+    fmt::print(R"({{"readings":{},"error_p50_us":{:.2f},"error_p99_us":{:.2f},"error_max_us":{:.2f},)", errors_.size(),
                quantile_us(errors_, 0.5), quantile_us(errors_, 0.99), quantile_us(errors_, 1));
     fmt::print(R"("width_p50_us":{:.0f},"width_p99_us":{:.0f},"width_max_us":{:.0f},)", quantile_us(widths_, 0.5),
                quantile_us(widths_, 0.99), quantile_us(widths_, 1));
@@ -128,6 +129,11 @@ class Watch {
 }  // namespace shardclock
 
 int main(int count, char** words) {
+  if (count == 3 && std::string_view(words[1]) == "--rate") {
+    const shardclock::Mapping mapping = shardclock::OpenClock(words[2]).reader().publication().mapping;
+    fmt::print("{}\n", shardclock::sync::to_fraction(mapping.lines[shardclock::Mapping::kPending].rate) * 1e6);
+    return 0;
+  }
   std::vector<shardclock::Host> hosts;
   std::vector<std::string> addresses;
   for (int i = 1; i + 2 < count; i += 3) {
