@@ -102,12 +102,13 @@ void drop_falsetickers(Voters& voters, HostTime now, const Reference& reference)
   }
 }
 
-// Hosts that are further from the root than both the loser and this one may only be repeating this one's time.
+// Hosts that are further from the root than this one may only be repeating its time.
 void mark_falsetickers(const Voters& voters, uint8_t own_hops) {
   for (Upstream* voter : voters) {
     const auto is_independent = [&](const Upstream& other) {
       const uint8_t hops = other.facts().hops;
-      return other.state == UpstreamState::agreed && (hops <= voter->facts().hops || hops < own_hops);
+      return other.state == UpstreamState::agreed &&
+             (hops < own_hops || (hops == own_hops && hops <= voter->facts().hops));
     };
     if (count(voters, is_independent) == 0) continue;
     const bool lost = voter->state == UpstreamState::ahead || voter->state == UpstreamState::behind;
@@ -139,15 +140,23 @@ void Follower::set_upstreams(const std::vector<std::string>& addresses, HostTime
   }
 }
 
+void Follower::poll_sources_again() {
+  for (Upstream& upstream : upstreams_) {
+    if (upstream.state == UpstreamState::followed) upstream.hurry();
+  }
+}
+
 void Follower::receive(const Packet& packet, HostTime arrived) {
   for (Upstream& upstream : upstreams_) {
-    const Upstream::Receipt receipt = upstream.receive(packet, session_, arrived);
-    if (receipt == Upstream::Receipt::not_mine) continue;
+    if (upstream.receive(packet, session_, arrived)) return;
+  }
+}
+
+void Follower::take_replies() {
+  for (Upstream& upstream : upstreams_) {
+    if (!upstream.take_replies()) continue;
     // The clock that broke may be this host's, and then the others' estimates are wrong too.
-    if (receipt == Upstream::Receipt::clock_break) {
-      for (Upstream& each : upstreams_) each.hurry();
-    }
-    return;
+    for (Upstream& each : upstreams_) each.hurry();
   }
 }
 
@@ -203,6 +212,7 @@ Voters Follower::screen(HostTime now, const Position& position) {
 
 UpstreamState Follower::admit(const Upstream& upstream, HostTime now, const Position& position) const {
   const ClockFacts& facts = upstream.facts();
+  if (upstream.is_self) return UpstreamState::loop;
   const bool foreign = position.timeline != 0 && facts.timeline != 0 && facts.timeline != position.timeline;
   if (foreign && upstream.answers(now)) return UpstreamState::other_timeline;
   if (const UpstreamState condition = upstream.condition(now); condition != UpstreamState::agreed) return condition;

@@ -49,7 +49,7 @@ class Follower {
   const std::vector<Upstream>& upstreams() const { return upstreams_; }
   std::vector<Upstream>& upstreams() { return upstreams_; }
 
-  // Calls `send(address, packet)` for each request that is due. It returns a host time from before the packet left.
+  // Calls `send(address, packet)` for each request that is due. It returns a host time no later than the packet left.
   template <class Send>
   void poll(HostTime now, const Session& session, Send&& send) {
     session_ = session;
@@ -61,7 +61,12 @@ class Follower {
       upstream.sent_at(send(upstream.address(), packet));
     }
   }
+  // Makes another request due to those that give the time. The first packet after a pause finds every cache on its path
+  // cold, and one that follows it closely has a shorter round trip.
+  void poll_sources_again();
   void receive(const Packet& packet, HostTime arrived);
+  // At the start of each turn: puts what was received to use.
+  void take_replies();
   void forget(HostTime now);
 
   // Sets every upstream's state. Returns the new reference, if there are upstreams to take one from.

@@ -13,7 +13,9 @@ constexpr Nanos kNeverReports = 5 * kSecond;
 }  // namespace
 
 void Member::follow(HostTime now) {
+  follower_.take_replies();
   for (Upstream& upstream : follower_.upstreams()) {
+    upstream.is_self = contacts_.is_self(upstream.address());
     const Contact* contact = contacts_.at(upstream.address());
     if (contact != nullptr) upstream.hear_announced(contact->report.notice.announced, contact->heard_at);
   }

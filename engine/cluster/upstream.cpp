@@ -30,25 +30,42 @@ void Upstream::write_request(uint64_t nonce, const Session& session, HostTime no
   native::write_request(packet.data(), nonce, probe ? Session{} : session);
 }
 
-Upstream::Receipt Upstream::receive(const Packet& packet, const Session& session, HostTime t4) {
+bool Upstream::receive(const Packet& packet, const Session& session, HostTime t4) {
   const auto nonce = load<uint64_t>(packet.data() + native::kNonceAt);
-  const auto asked =
-      std::find_if(asked_.begin(), asked_.end(), [&](const Asked& each) { return each.open && each.nonce == nonce; });
-  if (asked == asked_.end()) return Receipt::not_mine;
+  const auto asked = std::ranges::find_if(asked_, [&](const Asked& each) { return each.open && each.nonce == nonce; });
+  const auto first = std::ranges::find_if(answered_, [&](const Answered& each) { return each.asked.nonce == nonce; });
+  if (asked == asked_.end() && first == answered_.end()) return false;
+  const bool is_probe = asked != asked_.end() && asked->probe;
   native::Reply reply;
   const native::ReplyCheck check =
-      native::read_reply(packet.data(), packet.size(), asked->probe ? Session{} : session, reply);
-  if (check != native::ReplyCheck::ok) return Receipt::taken;
+      native::read_reply(packet.data(), packet.size(), is_probe ? Session{} : session, reply);
+  if (check != native::ReplyCheck::ok) return true;
+  if (asked == asked_.end()) {
+    // A member's two replies share a t2. Both left at or after the later t3, whichever came first. A reply to a copy
+    // of the request has another t2, and left later.
+    if (reply.t2 == first->reply.t2 && reply.t3 > first->reply.t3) first->reply = reply;
+    return true;
+  }
   asked->open = false;
-  if (asked->probe) {
+  if (is_probe) {
     ++probes_answered_;
     unsigned_at_ = asked->t1;
-    return Receipt::taken;
+  } else {
+    answered_.push({*asked, reply, t4});
   }
-  return asked->t1 < heard_at_ ? Receipt::taken : take(reply, asked->t1, t4);
+  return true;
 }
 
-Upstream::Receipt Upstream::take(const native::Reply& reply, HostTime t1, HostTime t4) {
+bool Upstream::take_replies() {
+  bool broke = false;
+  for (const auto& [asked, reply, t4] : answered_) {
+    if (asked.t1 >= heard_at_ && take(reply, asked.t1, t4) == sync::Continuity::clock_break) broke = true;
+  }
+  answered_.clear();
+  return broke;
+}
+
+sync::Continuity Upstream::take(const native::Reply& reply, HostTime t1, HostTime t4) {
   // A bound on one root's time says nothing of another's.
   if (rank_of(reply.facts) != rank_of(facts_) || reply.facts.timeline != facts_.timeline) {
     tracker_.forget();
@@ -67,17 +84,17 @@ Upstream::Receipt Upstream::take(const native::Reply& reply, HostTime t1, HostTi
   if (facts_.state == State::unsynced) {
     tracker_.forget();
     accepted_at_ = kNever;
-    return Receipt::taken;
+    return sync::Continuity::continued;
   }
   if (out_of_range(reply)) {
     accepted_at_ = kNever;
-    return Receipt::taken;
+    return sync::Continuity::continued;
   }
   const sync::Update update = tracker_.add({t1, reply.t2, reply.t3, t4, facts_.error, facts_.timeline});
-  if (update.outcome != sync::Outcome::accepted) return Receipt::taken;
+  if (update.outcome != sync::Outcome::accepted) return sync::Continuity::continued;
   accepted_at_ = t1;
   ++accepted_;
-  return update.continuity == sync::Continuity::clock_break ? Receipt::clock_break : Receipt::taken;
+  return update.continuity;
 }
 
 void Upstream::hear_announced(Nanos announced, HostTime now) {
@@ -90,6 +107,7 @@ void Upstream::hear_announced(Nanos announced, HostTime now) {
 void Upstream::forget(HostTime now) {
   tracker_.forget();
   asked_ = {};
+  answered_.clear();
   added_at_ = now;
   announced_at_ = polled_at_ = heard_at_ = accepted_at_ = unsigned_at_ = kNever;
 }

@@ -23,12 +23,14 @@ class Upstream {
 
   bool due(HostTime now) const;
   void hurry() { polled_at_ = kNever; }
-  // Writes the next request. Follow it with sent_at(), just before it leaves.
+  // Writes the next request. Follow it with sent_at(), with a time no later than when it left.
   void write_request(uint64_t nonce, const Session& session, HostTime now, Packet& packet);
   void sent_at(HostTime t1) { asked_[(sent_ - 1) % asked_.size()].t1 = t1; }
 
-  enum class Receipt : uint8_t { not_mine, taken, clock_break };
-  Receipt receive(const Packet& packet, const Session& session, HostTime t4);
+  // False if the packet answers none of its requests. A reply is only kept, since a better one may follow it.
+  bool receive(const Packet& packet, const Session& session, HostTime t4);
+  // Puts the replies that were kept to use. True if one of them showed that a clock broke.
+  bool take_replies();
   // What its report says of the root's announced steps. Exchanges from before a change are of another time.
   void hear_announced(Nanos announced, HostTime now);
   // The sum of the steps that its estimate includes. Nothing, if it sends no reports, as release 0.1.0 does not.
@@ -50,23 +52,32 @@ class Upstream {
   UpstreamStatus status(HostTime now, std::optional<ShardTime> own) const;
 
   UpstreamState state = UpstreamState::silent;
+  bool is_self = false;
   // On which side it last lost a vote, until it is seen to be right again.
   std::optional<UpstreamState> falseticker;
 
  private:
+  static constexpr size_t kMostInFlight = 2 * kFresh / Keeper::kPeriod;
+
   struct Asked {
     uint64_t nonce = 0;
     HostTime t1;
     bool open = false;
     bool probe = false;
   };
+  struct Answered {
+    Asked asked;
+    native::Reply reply;
+    HostTime t4;
+  };
 
-  Receipt take(const native::Reply& reply, HostTime t1, HostTime t4);
+  sync::Continuity take(const native::Reply& reply, HostTime t1, HostTime t4);
 
   std::string address_;
   sync::Tracker tracker_;
   ClockFacts facts_;
-  std::array<Asked, kFresh / Keeper::kPeriod> asked_;
+  std::array<Asked, kMostInFlight> asked_;
+  sync::Recent<Answered, kMostInFlight> answered_;
   uint64_t sent_ = 0;
   uint64_t accepted_ = 0;
   uint64_t unanswered_ = 0;  // Both since the last signed reply.

@@ -20,14 +20,20 @@ void Contacts::forget() {
   ++daemon_;  // Its cookies are from before the break.
   entries_.clear();
   fresh_.clear();
-  for (Link& link : links_) link.sent_at = link.answered_at = kNever;
+  for (Link& link : links_) link.sent_at = link.answered_at = link.came_back_at = kNever;
 }
 
 std::optional<Message> Contacts::receive(std::string_view bytes, std::string_view way_back, HostTime now) {
   const bool is_request = !way_back.empty();
   std::optional<Message> message =
       decode_message(bytes, is_request ? member_message::kRequest : member_message::kAnswer, keys_);
-  if (!message || message->host == host_) return std::nullopt;
+  if (!message) return std::nullopt;
+  if (message->host == host_) {
+    const auto link = std::ranges::find(links_, message->link, &Link::id);
+    if (is_request && message->cookie.daemon == daemon_ && link != links_.end())
+      link->came_back_at = message->cookie.at;
+    return std::nullopt;
+  }
   const bool fresh = message->echo.daemon == daemon_ && message->echo.at <= now && now - message->echo.at <= kFresh;
   Report* report = std::get_if<Report>(&message->body);
   const WayBack way{std::string(way_back), message->link, message->cookie, fresh};
@@ -71,6 +77,11 @@ const Contact* Contacts::at(const std::string& upstream) const {
   const auto link = std::ranges::find(links_, upstream, &Link::address);
   const auto entry = link == links_.end() ? entries_.end() : entries_.find(link->host);
   return entry == entries_.end() ? nullptr : &entry->second.contact;
+}
+
+bool Contacts::is_self(const std::string& upstream) const {
+  const auto link = std::ranges::find(links_, upstream, &Link::address);
+  return link != links_.end() && link->came_back_at > link->answered_at;
 }
 
 bool Contacts::is_due(const Link& link, const Pace& pace, HostTime now) const {

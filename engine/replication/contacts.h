@@ -51,6 +51,8 @@ class Contacts {
   void expire(HostTime now);
   const std::vector<const Contact*>& all() const { return fresh_; }
   const Contact* at(const std::string& upstream) const;
+  // Whether what is sent to that upstream comes back to this daemon, as when every host has one --follow list.
+  bool is_self(const std::string& upstream) const;
   uint32_t audience() const { return audience_; }
 
   // How soon each upstream gets the next report.
@@ -71,6 +73,7 @@ class Contacts {
     Cookie cookie;
     HostTime sent_at = kNever;
     HostTime answered_at = kNever;
+    HostTime came_back_at = kNever;
   };
   // How to answer a request.
   struct WayBack {

@@ -27,6 +27,7 @@ struct Policy {
 struct Decision {
   Verdict verdict = Verdict::answered;
   bool is_ntp = false;
+  bool is_new_from_member = false;  // And no copy of an earlier request.
   uint64_t head = 0;
   uint64_t nonce = 0;
   ShardTime t2;
@@ -79,7 +80,8 @@ SHARDCLOCK_INLINE Verdict judge(const uint8_t* bytes, size_t size, Source source
   if (const Verdict verdict = parse(bytes, size, decision); verdict != Verdict::answered) return verdict;
   if (source.to_group) return Verdict::not_unicast;
   if (const Verdict verdict = authenticate(bytes, policy, decision); verdict != Verdict::answered) return verdict;
-  const bool exempt = policy.limit.interval == 0 || source.loopback || is_new_member_request(decision, replays);
+  decision.is_new_from_member = is_new_member_request(decision, replays);
+  const bool exempt = policy.limit.interval == 0 || source.loopback || decision.is_new_from_member;
   return exempt || limiter.admit(source.network, decision.t2, policy.limit, policy.limiter_seed)
              ? Verdict::answered
              : Verdict::rate_limited;

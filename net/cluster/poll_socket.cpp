@@ -3,6 +3,8 @@
 #include <linux/net_tstamp.h>
 #include <poll.h>
 
+#include "net/socket/stamped_send.h"
+
 namespace shardclock::cluster {
 namespace {
 
@@ -19,17 +21,23 @@ PollSocket::PollSocket() : v4_(open_socket(AF_INET)), v6_(open_socket(AF_INET6))
   if (!v4_ && !v6_) throw_errno(errno, "cannot open a socket to poll upstreams");
 }
 
-HostTime PollSocket::send(const Address& to, std::span<const uint8_t> bytes) {
-  const int socket = (to.is_v6() ? v6_ : v4_).get();
-  const HostTime before = host_.now();
-  sendto(socket, bytes.data(), bytes.size(), 0, &to.any, to.size());
-  return before;
+void PollSocket::send(const Address& to, std::string_view bytes) const {
+  sendto(socket_for(to), bytes.data(), bytes.size(), 0, &to.any, to.size());
+}
+
+HostTime PollSocket::send_poll(Address to, std::span<const uint8_t> bytes) const {
+  iovec data{const_cast<uint8_t*>(bytes.data()), bytes.size()};
+  const msghdr message{.msg_name = &to, .msg_namelen = to.size(), .msg_iov = &data, .msg_iovlen = 1};
+  return send_and_time(socket_for(to), message, [this] { return host_.now(); }).earliest;
 }
 
 void PollSocket::wait(HostTime deadline, int inbox) const {
   pollfd events[] = {{v4_.get(), POLLIN, 0}, {v6_.get(), POLLIN, 0}, {inbox, POLLIN, 0}};
   const timespec timeout = to_timespec(std::max<Nanos>(deadline - host_.now(), 0));
   ppoll(events, std::size(events), &timeout, nullptr);
+  for (const pollfd& socket : {events[0], events[1]}) {
+    if ((socket.revents & POLLERR) != 0) discard_late_stamps(socket.fd);
+  }
 }
 
 std::optional<PollSocket::Arrival> PollSocket::receive() {

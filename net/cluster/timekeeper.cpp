@@ -85,7 +85,10 @@ void Timekeeper::keep_time(const StopSignal& stop) {
   constexpr Nanos kPollLead = 2 * kMillisecond;
   while (!stop.raised()) {
     poll();
-    receive_for(kPollLead);
+    receive_for(kPollLead / 2);
+    shared_.locked([](Member& member) { member.follower().poll_sources_again(); });
+    poll();
+    receive_for(kPollLead / 2);
     turn();
     receive_for(Keeper::kPeriod - kPollLead);
   }
@@ -107,7 +110,7 @@ void Timekeeper::poll() {
   const HostTime now = context_.clock.host().now();
   shared_.member->follower().poll(now, session, [&](const std::string& upstream, const Packet& packet) {
     const std::optional<Address> address = address_of(upstream);
-    return address ? socket_.send(*address, packet) : now;
+    return address ? socket_.send_poll(*address, packet) : now;
   });
 }
 
@@ -153,7 +156,7 @@ void Timekeeper::turn() {
     if (!route.to_upstream) {
       MemberInbox::answer(route.where, bytes);
     } else if (const std::optional<Address> address = address_of(route.where)) {
-      socket_.send(*address, {reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()});
+      socket_.send(*address, bytes);
     }
   }
 }

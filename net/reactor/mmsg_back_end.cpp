@@ -2,6 +2,7 @@
 #include <poll.h>
 
 #include "net/reactor/back_end.h"
+#include "net/socket/stamped_send.h"
 
 namespace shardclock {
 namespace {
@@ -18,6 +19,7 @@ class MmsgBackEnd final : public BackEnd {
     while (!stop_.raised()) {
       if (poll(events_.data(), events_.size(), -1) <= 0) continue;
       for (size_t i = 0; i < listeners_.size(); ++i) {
+        if ((events_[i].revents & POLLERR) != 0) discard_late_stamps(events_[i].fd);
         if (events_[i].revents != 0) serve(listeners_[i], path);
       }
     }

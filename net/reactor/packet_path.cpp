@@ -88,7 +88,16 @@ void PacketPath::handle(const Listener& listener, const Datagram& datagram) {
 
   reply.to = datagram.from;
   message.msg_namelen = reply.to.size();
+  // Release 0.1.0 knows of no second reply, and a copy of a poll gets no more bytes than it brings.
+  if (reply.decision.is_new_from_member && reply.decision.session.sequenced()) [[unlikely]]
+    return answer_member(message, reply.decision, arrival.stamp);
   if (++waiting_ >= send_batch_) flush();
+}
+
+void PacketPath::answer_member(const msghdr& message, const Decision& decision, WallTime arrived) {
+  const std::optional<Nanos> dwell = member_replies_.send(listener_->socket.get(), message, decision, arrived);
+  counters_.count(dwell ? Verdict::answered : Verdict::send_failed);
+  if (dwell) counters_.count_dwell(*dwell);
 }
 
 // The same checks as for a member's request, so that nobody else can fill the keeper's inbox.

@@ -9,6 +9,7 @@
 #include "engine/timeline/local_timeline.h"
 #include "engine/wire/responder.h"
 #include "net/reactor/listener.h"
+#include "net/reactor/member_replies.h"
 #include "net/socket/member_inbox.h"
 
 namespace shardclock {
@@ -56,11 +57,13 @@ class PacketPath {
     alignas(8) uint8_t bytes[kMaxPacketSize];
   };
 
+  void answer_member(const msghdr& message, const Decision& decision, WallTime arrived);
   Verdict pass_to_keeper(const Datagram& datagram, Source source, const msghdr& reply, ShardTime now);
 
   alignas(64) Limiter limiter_;
   alignas(64) ReplayFilter replays_;
   LocalTimeline<ClockReader> timeline_;
+  MemberReplies member_replies_{timeline_};
   StampConverter<ShardTime> stamps_;
   SeqlockCache<Policy> policy_;
   CounterRow& counters_;

@@ -41,6 +41,7 @@ class Chaos {
     world_.loss = world_.chance(0.5) ? 0.01 : static_cast<double>(world_.between(0, 25)) / 100;
     world_.jitter = world_.between(1, 500) * kMicrosecond;
     world_.disk_time = world_.chance(0.8) ? 10 * kMillisecond : 700 * kMillisecond;
+    world_.kernel_stamps = seed % 7 == 0;
     const Nanos size = world_.chance(0.7) ? 3 : world_.between(2, 6);
     careful_ = world_.chance(0.4);
     has_clocks_ = world_.chance(0.4);
@@ -308,6 +309,7 @@ class Chaos {
       bool any_far = false, any_closing = false;
       for (size_t i = 0; i < errors.size(); ++i) {
         const Nanos error = std::abs(world_.true_error(world_.machines[i]));
+        errors[i] = std::max(errors[i], error);
         any_far |= error > near;
         any_closing |= error > near && errors[i] - error > kMillisecond;
       }

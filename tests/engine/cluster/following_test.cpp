@@ -242,6 +242,17 @@ TEST_F(Following, HostsThatFollowEachOtherDoNotKeepEachOtherSynced) {
   EXPECT_EQ(upstream_state(follower, 1), UpstreamState::loop);
 }
 
+TEST_F(Following, AHostThatListsItselfIsNoWitnessForItsOwnClock) {
+  Machine& second = world.add_follower({"1", "2"});
+  unite();
+  world.run(2 * kSecond);
+  EXPECT_EQ(upstream_state(second, 1), UpstreamState::loop);
+  world.pause_vm(second, 4 * kSecond);
+  world.run(8 * kSecond);
+  EXPECT_EQ(state(second), State::synced);
+  EXPECT_LT(std::abs(world.true_error(second)), kMillisecond);
+}
+
 TEST_F(Following, ALoopThatNeverHadARootIsNamed) {
   Machine& first = world.add_follower({"3"});
   world.add_follower({"2"});

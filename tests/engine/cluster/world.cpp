@@ -217,7 +217,7 @@ void World::schedule(Nanos delay, Step step, const Machine& machine) {
   push({now_ + delay, ++order_, step, number_of(machine.address), machine.life});
 }
 
-void World::transmit(const Machine& from, uint32_t to, Step step, std::string_view bytes) {
+void World::transmit(const Machine& from, uint32_t to, Step step, std::string_view bytes, Nanos leaves_in) {
   const bool blocked = from.mute || (from.answers_lost && (step == Step::reply || step == Step::answer));
   if (to >= machines.size() || blocked || machines[to].deaf || from.side != machines[to].side || chance(loss)) return;
   if (free_payloads_.empty()) {
@@ -227,7 +227,7 @@ void World::transmit(const Machine& from, uint32_t to, Step step, std::string_vi
   const uint32_t payload = free_payloads_.back();
   free_payloads_.pop_back();
   payloads_[payload] = bytes;
-  const Nanos at = now_ + from.send_delay + between(0, chance(0.02) ? 100 * jitter : jitter);
+  const Nanos at = now_ + leaves_in + from.send_delay + between(0, chance(0.02) ? 100 * jitter : jitter);
   push({at, ++order_, step, to, machines[to].life, number_of(from.address), at, payload});
 }
 
@@ -252,6 +252,7 @@ void World::dispatch(const Event& event) {
   switch (event.step) {
     case Step::turn: return turn(machine);
     case Step::publish: return publish(machine);
+    case Step::poll_again: machine.member->follower().poll_sources_again(); return poll(machine);
     case Step::write: return write(machine);
     case Step::written: return machine.member->stored(true);
     default: return talk_to_etcd(machine, event.step);
@@ -306,12 +307,17 @@ void World::publish(Machine& machine) {
   }
 }
 
-void World::send(Machine& machine) {
+void World::poll(Machine& machine) {
   const HostTime now = machine.crystal.at(now_);
   machine.member->follower().poll(now, session_of(machine), [&](const std::string& to, const cluster::Packet& packet) {
     transmit(machine, number_of(to), Step::request, text_of(packet));
     return now;
   });
+}
+
+void World::send(Machine& machine) {
+  poll(machine);
+  if (kernel_stamps) schedule(kMillisecond, Step::poll_again, machine);
   for (const auto& [route, bytes] : machine.member->take_messages()) {
     const uint32_t to = number_of(route.where);
     if (wiretap) wiretap(machine, machines[to], route.to_upstream, bytes);
@@ -337,10 +343,14 @@ void World::answer(Machine& machine, uint32_t sender, const cluster::Packet& req
   const Reading reading = machine.read();
   native::Reply reply{load<uint64_t>(request.data() + native::kNonceAt), reading.time, reading.time, reading.facts};
   if (machine.lie) machine.lie(reply);
-  cluster::Packet packet;
-  native::write_reply(packet.data(), reply.nonce, reply.t2, reply.t3, reply.facts,
-                      is_signed ? session_of(machine) : Session{});
-  transmit(machine, sender, Step::reply, text_of(packet));
+  const auto send_reply = [&](ShardTime t3) {
+    cluster::Packet packet;
+    native::write_reply(packet.data(), reply.nonce, reply.t2, t3, reply.facts,
+                        is_signed ? session_of(machine) : Session{});
+    transmit(machine, sender, Step::reply, text_of(packet), send_cost);
+  };
+  send_reply(reply.t3);
+  if (kernel_stamps && is_signed && machine.sends_reports) send_reply(reply.t3 + send_cost);
 }
 
 // The round of EtcdRounds::hold_round, with a delay, and a chance to fail, between any two of its parts.

@@ -19,6 +19,9 @@ class World {
   double loss = 0;
   Nanos jitter = 20 * kMicrosecond;
   Nanos disk_time = 5 * kMillisecond;
+  Nanos send_cost = 0;  // From a reply's t3 until it leaves.
+  // Sources are polled twice a turn, and each poll is answered twice. It makes a run several times slower.
+  bool kernel_stamps = false;
   FakeEtcd etcd;
   Promises promises;
   std::deque<Machine> machines;
@@ -68,6 +71,7 @@ class World {
   enum class Step : uint8_t {
     turn,
     publish,
+    poll_again,
     request,
     reply,
     message,
@@ -97,11 +101,12 @@ class World {
 
   void push(const Event& event);
   void schedule(Nanos delay, Step step, const Machine& machine);
-  void transmit(const Machine& from, uint32_t to, Step step, std::string_view bytes);
+  void transmit(const Machine& from, uint32_t to, Step step, std::string_view bytes, Nanos leaves_in = 0);
   void dispatch(const Event& event);
   void deliver(Machine& machine, const Event& event);
   void turn(Machine& machine);
   void publish(Machine& machine);
+  void poll(Machine& machine);
   void send(Machine& machine);
   void write(Machine& machine);
   void answer(Machine& machine, uint32_t sender, const cluster::Packet& request);

@@ -1,1 +1,1 @@
-shardclock_tests(reactor LABEL system LINK shardclock_reactor)
+shardclock_tests(reactor LABEL system LINK shardclock_reactor shardclock_keys)
