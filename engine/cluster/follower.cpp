@@ -140,12 +140,6 @@ void Follower::set_upstreams(const std::vector<std::string>& addresses, HostTime
   }
 }
 
-void Follower::poll_sources_again() {
-  for (Upstream& upstream : upstreams_) {
-    if (upstream.state == UpstreamState::followed) upstream.hurry();
-  }
-}
-
 void Follower::receive(const Packet& packet, HostTime arrived) {
   for (Upstream& upstream : upstreams_) {
     if (upstream.receive(packet, session_, arrived)) return;

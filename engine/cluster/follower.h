@@ -54,16 +54,14 @@ class Follower {
   void poll(HostTime now, const Session& session, Send&& send) {
     session_ = session;
     for (Upstream& upstream : upstreams_) {
-      if (!upstream.due(now)) continue;
-      Packet packet;
-      // Nonces go up from a random start, as Session::kSequenced promises.
-      upstream.write_request(siphash(options_.seed) / 2 + ++requests_, session, now, packet);
-      upstream.sent_at(send(upstream.address(), packet));
+      for (int due = upstream.requests_due(now); due > 0; --due) {
+        Packet packet;
+        // Nonces go up from a random start, as Session::kSequenced promises.
+        upstream.write_request(siphash(options_.seed) / 2 + ++requests_, session, now, packet);
+        upstream.sent_at(send(upstream.address(), packet));
+      }
     }
   }
-  // Makes another request due to those that give the time. The first packet after a pause finds every cache on its path
-  // cold, and one that follows it closely has a shorter round trip.
-  void poll_sources_again();
   void receive(const Packet& packet, HostTime arrived);
   // At the start of each turn: puts what was received to use.
   void take_replies();

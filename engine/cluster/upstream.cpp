@@ -18,14 +18,20 @@ bool out_of_range(const native::Reply& reply) {
 
 }  // namespace
 
-bool Upstream::due(HostTime now) const {
+Nanos Upstream::Answered::rtt() const {
+  const bool sound = in_time_range(reply.t2.ns) && in_time_range(reply.t3.ns);
+  return t4 - asked.t1 - (sound ? reply.t3 - reply.t2 : 0);
+}
+
+int Upstream::requests_due(HostTime now) const {
   const bool eager = state == UpstreamState::followed || sent_ < kEagerRequests;
-  return now - polled_at_ > (eager ? kSourcePeriod : kVoterPeriod) - Keeper::kPeriod / 2;
+  if (now - polled_at_ <= (eager ? kSourcePeriod : kVoterPeriod) - Keeper::kPeriod / 2) return 0;
+  return state == UpstreamState::followed ? kBurst : 1;
 }
 
 void Upstream::write_request(uint64_t nonce, const Session& session, HostTime now, Packet& packet) {
   const bool probe = ++unanswered_ > kProbeEvery && unanswered_ % kProbeEvery == 0;
-  asked_[sent_++ % asked_.size()] = {nonce, now, true, probe};
+  asked_[sent_++ % asked_.size()] = {nonce, now, now, true, probe};
   polled_at_ = now;
   native::write_request(packet.data(), nonce, probe ? Session{} : session);
 }
@@ -58,7 +64,13 @@ bool Upstream::receive(const Packet& packet, const Session& session, HostTime t4
 
 bool Upstream::take_replies() {
   bool broke = false;
-  for (const auto& [asked, reply, t4] : answered_) {
+  for (const Answered& answered : answered_) {
+    const auto& [asked, reply, t4] = answered;
+    const auto is_quicker = [&](const Answered& other) {
+      return other.asked.polled_at == answered.asked.polled_at &&
+             std::pair(other.rtt(), &other) < std::pair(answered.rtt(), &answered);
+    };
+    if (std::ranges::any_of(answered_, is_quicker)) continue;
     if (asked.t1 >= heard_at_ && take(reply, asked.t1, t4) == sync::Continuity::clock_break) broke = true;
   }
   answered_.clear();

@@ -21,7 +21,7 @@ class Upstream {
   Upstream(std::string address, const sync::TrackerOptions& options, HostTime now)
       : address_(std::move(address)), tracker_(options), added_at_(now) {}
 
-  bool due(HostTime now) const;
+  int requests_due(HostTime now) const;
   void hurry() { polled_at_ = kNever; }
   // Writes the next request. Follow it with sent_at(), with a time no later than when it left.
   void write_request(uint64_t nonce, const Session& session, HostTime now, Packet& packet);
@@ -57,10 +57,14 @@ class Upstream {
   std::optional<UpstreamState> falseticker;
 
  private:
-  static constexpr size_t kMostInFlight = 2 * kFresh / Keeper::kPeriod;
+  // A source is polled in bursts, and the quickest exchange of each is used. The first packet after a pause finds every
+  // cache on its path cold, and more so one way than the other.
+  static constexpr int kBurst = 2;
+  static constexpr size_t kMostInFlight = kBurst * kFresh / Keeper::kPeriod;
 
   struct Asked {
     uint64_t nonce = 0;
+    HostTime polled_at;  // The same for all of a burst.
     HostTime t1;
     bool open = false;
     bool probe = false;
@@ -69,6 +73,8 @@ class Upstream {
     Asked asked;
     native::Reply reply;
     HostTime t4;
+
+    Nanos rtt() const;
   };
 
   sync::Continuity take(const native::Reply& reply, HostTime t1, HostTime t4);

@@ -82,13 +82,10 @@ void Timekeeper::stop() {
 
 void Timekeeper::keep_time(const StopSignal& stop) {
   // A bound widens with the age of its reply, so requests leave just in time for the next turn.
-  constexpr Nanos kPollLead = 2 * kMillisecond;
+  constexpr Nanos kPollLead = kMillisecond;
   while (!stop.raised()) {
     poll();
-    receive_for(kPollLead / 2);
-    shared_.locked([](Member& member) { member.follower().poll_sources_again(); });
-    poll();
-    receive_for(kPollLead / 2);
+    receive_for(kPollLead);
     turn();
     receive_for(Keeper::kPeriod - kPollLead);
   }

@@ -5,15 +5,16 @@
 namespace shardclock {
 
 std::optional<Nanos> MemberReplies::send(int socket, const msghdr& message, Decision decision, WallTime arrived) {
+  // Polls that arrive together are all compared with the clocks as they were before the first.
+  if (arrived > aligned_at_) stamps_.mark_empty();
   // The batch's own reading of the clocks was the first after a sleep, and so too slow for a member.
-  const WallTime wall(read_kernel_clock(CLOCK_REALTIME));
+  aligned_at_ = WallTime(read_kernel_clock(CLOCK_REALTIME));
   const ShardTime now = timeline_.now();
-  stamps_.align(wall, now, read_wall_epoch());
+  stamps_.align(aligned_at_, now, read_wall_epoch());
   decision.t2 = stamps_.convert(arrived);
   const Nanos waited = now - decision.t2;
   // What the wall clock has gained since the last poll is usually far less than it could have.
   const Nanos slew = std::clamp<Nanos>(stamps_.latest(arrived) - decision.t2, 0, stamps_.error(waited));
-  stamps_.mark_empty();
 
   const auto write_reply = [&](ShardTime t3) {
     ClockFacts facts = timeline_.facts();

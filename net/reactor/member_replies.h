@@ -24,6 +24,7 @@ class MemberReplies {
  private:
   LocalTimeline<ClockReader>& timeline_;
   StampConverter<ShardTime> stamps_;
+  WallTime aligned_at_{INT64_MAX};
 };
 
 }  // namespace shardclock

@@ -252,7 +252,6 @@ void World::dispatch(const Event& event) {
   switch (event.step) {
     case Step::turn: return turn(machine);
     case Step::publish: return publish(machine);
-    case Step::poll_again: machine.member->follower().poll_sources_again(); return poll(machine);
     case Step::write: return write(machine);
     case Step::written: return machine.member->stored(true);
     default: return talk_to_etcd(machine, event.step);
@@ -307,17 +306,12 @@ void World::publish(Machine& machine) {
   }
 }
 
-void World::poll(Machine& machine) {
+void World::send(Machine& machine) {
   const HostTime now = machine.crystal.at(now_);
   machine.member->follower().poll(now, session_of(machine), [&](const std::string& to, const cluster::Packet& packet) {
     transmit(machine, number_of(to), Step::request, text_of(packet));
     return now;
   });
-}
-
-void World::send(Machine& machine) {
-  poll(machine);
-  if (kernel_stamps) schedule(kMillisecond, Step::poll_again, machine);
   for (const auto& [route, bytes] : machine.member->take_messages()) {
     const uint32_t to = number_of(route.where);
     if (wiretap) wiretap(machine, machines[to], route.to_upstream, bytes);

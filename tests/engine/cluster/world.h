@@ -20,7 +20,7 @@ class World {
   Nanos jitter = 20 * kMicrosecond;
   Nanos disk_time = 5 * kMillisecond;
   Nanos send_cost = 0;  // From a reply's t3 until it leaves.
-  // Sources are polled twice a turn, and each poll is answered twice. It makes a run several times slower.
+  // Each poll is answered twice, which makes a run slower.
   bool kernel_stamps = false;
   FakeEtcd etcd;
   Promises promises;
@@ -71,7 +71,6 @@ class World {
   enum class Step : uint8_t {
     turn,
     publish,
-    poll_again,
     request,
     reply,
     message,
@@ -106,7 +105,6 @@ class World {
   void deliver(Machine& machine, const Event& event);
   void turn(Machine& machine);
   void publish(Machine& machine);
-  void poll(Machine& machine);
   void send(Machine& machine);
   void write(Machine& machine);
   void answer(Machine& machine, uint32_t sender, const cluster::Packet& request);
