@@ -20,15 +20,20 @@ size_t spare_descriptors(size_t wanted) {
 
 }  // namespace
 
-WebSocketServer::WebSocketServer(const WebSocketSettings& settings, const ServingContext& context, HttpLimits limits)
+WebSocketServer::WebSocketServer(const WebSocketSettings& settings, const ServingContext& context, HttpLimits limits,
+                                 const GameSegment* game)
     : timeline_(context.clock), policy_(context.policy), counters_(context.counters.add_row(Transport::websocket)) {
   const size_t wanted = limits.capacity.total();
   limits.capacity = limits.capacity.within(spare_descriptors(wanted));
-  server_.emplace(HttpServer::Options{"websocket", settings.listen.value(), limits, settings.trusted_proxies,
-                                      reactor_cores(context.counters)},
-                  Site{.get = Demo(Demo::installed_folder()), .answer = [this](auto bytes, size_t size, Source source) {
-                         return answer(bytes.data(), size, source);
-                       }});
+  Demo::Clocks clocks;
+  if (settings.demo_clocks && game != nullptr) {
+    clocks = [game, shard = context.clock] { return read_named_clocks(*game, shard); };
+  }
+  server_.emplace(
+      HttpServer::Options{"websocket", settings.listen.value(), limits, settings.trusted_proxies,
+                          reactor_cores(context.counters)},
+      Site{.get = Demo(Demo::installed_folder(), clocks),
+           .answer = [this](auto bytes, size_t size, Source source) { return answer(bytes.data(), size, source); }});
   const size_t limit = connections().limit.get();
   const char* advice = limit < limits.capacity.total() ? "; allow it more memory for more"
                        : limit < wanted                ? "; raise `ulimit -Hn` or LimitNOFILE for more"

@@ -1,6 +1,7 @@
 // Answers pings over WebSocket, one packet in each binary message, and serves the demo page.
 #pragma once
 
+#include "engine/shm/game_segment.h"
 #include "engine/timeline/local_timeline.h"
 #include "net/http/http_server.h"
 #include "net/http/settings.h"
@@ -17,7 +18,8 @@ class WebSocketServer {
   };
 
   // Starts after the reactors, whose cores it avoids. `settings` must have an address. Throws SystemError.
-  WebSocketServer(const WebSocketSettings& settings, const ServingContext& context, HttpLimits limits = kLimits);
+  WebSocketServer(const WebSocketSettings& settings, const ServingContext& context, HttpLimits limits = kLimits,
+                  const GameSegment* game = nullptr);
 
   const Address& address() const { return server_->address(); }
   const ConnectionCounters& connections() const { return server_->counters(); }

@@ -63,7 +63,9 @@ Server::Server(const Settings& settings)
     return timekeeper_->command(request, stop);
   });
   start_reactors(cores, settings.io, std::move(listeners));
-  if (settings.websocket.listen) websocket_.emplace(settings.websocket, context_);
+  if (settings.websocket.listen) {
+    websocket_.emplace(settings.websocket, context_, WebSocketServer::kLimits, &timekeeper_->game());
+  }
   admin_.emplace(settings.admin, context_, websocket_ ? &*websocket_ : nullptr, Admin::kLimits, &timekeeper_->game());
 
   std::vector<std::string> names;
