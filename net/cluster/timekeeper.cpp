@@ -7,6 +7,19 @@
 #include "net/cluster/member_options.h"
 
 namespace shardclock::cluster {
+namespace {
+
+// The member knows only that an upstream is silent, and not that it was never asked.
+Status with_unresolved_names(Status status, const Resolver& resolver) {
+  for (const auto& [name, cause] : resolver.failures()) {
+    for (UpstreamStatus& upstream : status.slots) {
+      if (upstream.address.view() == name && !resolver.find(name)) upstream.state = UpstreamState::unresolved;
+    }
+  }
+  return status;
+}
+
+}  // namespace
 
 Timekeeper::Timekeeper(const ClusterSettings& settings, const OwnedDirectory& state_dir, RunDirectory& run_dir,
                        const Publication& live, const ServingContext& context, const Address& listening)
@@ -142,7 +155,7 @@ void Timekeeper::turn() {
   run_dir_.publish(next);
   game_.write([&](GameSegment& segment) { member.after_clock(segment, read_clock); });
   context_.counters.keeper.store(member.keeper().events());
-  context_.counters.cluster.store(member.status(now.host));
+  context_.counters.cluster.store(with_unresolved_names(member.status(now.host), resolver_));
   const std::vector<Outgoing> messages = member.take_messages();
   const std::vector<std::string> upstreams = member.upstream_addresses();
   lock.unlock();
@@ -198,7 +211,7 @@ void Timekeeper::note_disk(DiskState state, const std::string& cause) const {
 void Timekeeper::report_status() {
   std::unique_lock lock(shared_.mutex);
   const Reading now = context_.clock.read();
-  const Status status = shared_.member->status(now.host);
+  const Status status = with_unresolved_names(shared_.member->status(now.host), resolver_);
   const KeeperEvents events = shared_.member->keeper().events();
   lock.unlock();
   log_->note(status, events, now);

@@ -85,6 +85,7 @@ TEST_F(AsRoot, AFollowerStartsThoughItsUpstreamsNameDoesNotResolveAndSyncsOnceIt
   const Daemon root(key.option() + Words{"--listen", "127.0.0.1:12300"});
   const Daemon follower(key.option() + Words{"--follow", "root.invalid:12300"});
   EXPECT_TRUE(logs(follower, "upstream root.invalid:12300: "));
+  EXPECT_TRUE(stats_show(follower, "unresolved: its name was not found"));
   EXPECT_FALSE(follower.now().has_time());
   write_file("/run/hosts", "127.0.0.1 root.invalid\n");
   EXPECT_TRUE(becomes(follower, State::synced)) << follower.log();
