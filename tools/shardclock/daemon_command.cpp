@@ -7,6 +7,16 @@
 
 namespace shardclock {
 
+void declare_action(Arguments& arguments, const std::string& help, ActionWord first, ActionWord second,
+                    cluster::Command::Kind& chosen) {
+  arguments.positional("ACTION", help, [first, second, &chosen](const std::string& word) {
+    if (word != first.word && word != second.word) {
+      throw std::invalid_argument(fmt::format("{:?} is not {} or {}", word, first.word, second.word));
+    }
+    chosen = word == first.word ? first.kind : second.kind;
+  });
+}
+
 uint64_t run_in_daemon(const Path& run_dir, cluster::Command command) {
   constexpr Nanos kPatience = 20 * kSecond;  // The daemon gives up first, and can say more.
   command.id = random_word();

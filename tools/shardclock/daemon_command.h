@@ -3,8 +3,18 @@
 
 #include "engine/os/directories.h"
 #include "engine/replication/command.h"
+#include "tools/shardclock/command.h"
 
 namespace shardclock {
+
+struct ActionWord {
+  const char* word;
+  cluster::Command::Kind kind;
+};
+
+// Declares the argument ACTION, which is one of two words, and sets `chosen` to that word's kind.
+void declare_action(Arguments& arguments, const std::string& help, ActionWord first, ActionWord second,
+                    cluster::Command::Kind& chosen);
 
 // Gives the command a fresh id, has the daemon carry it out, and prints what it says. Returns the id. Throws, with the
 // cause and the remedy, unless it is on a majority's disks.

@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include "tools/shardclock/daemon_command.h"
 #include "tools/shardclock/run_dir_option.h"
 
@@ -9,12 +7,9 @@ namespace {
 class SettleDowntime final : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments.positional(
-        "ACTION", "count: step shard time forward by the debt. skip: forget it", [&](const std::string& word) {
-          if (word != "count" && word != "skip")
-            throw std::invalid_argument(fmt::format("{:?} is not count or skip", word));
-          kind_ = word == "count" ? cluster::Command::Kind::count_downtime : cluster::Command::Kind::skip_downtime;
-        });
+    declare_action(arguments, "count: step shard time forward by the debt. skip: forget it",
+                   {"count", cluster::Command::Kind::count_downtime}, {"skip", cluster::Command::Kind::skip_downtime},
+                   kind_);
     declare_run_dir(arguments, run_dir_);
     arguments.footer("`shardclock stats` shows what is owed. Check the wall clock first: a step cannot be taken back.");
   }

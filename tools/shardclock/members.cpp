@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include "tools/shardclock/daemon_command.h"
 #include "tools/shardclock/run_dir_option.h"
 
@@ -9,12 +7,9 @@ namespace {
 class Members final : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments.positional(
-        "ACTION", "list, or reset: drop every member that is not in touch", [&](const std::string& word) {
-          if (word != "list" && word != "reset")
-            throw std::invalid_argument(fmt::format("{:?} is not list or reset", word));
-          kind_ = word == "list" ? cluster::Command::Kind::list_members : cluster::Command::Kind::reset_members;
-        });
+    declare_action(arguments, "list, or reset: drop every member that is not in touch",
+                   {"list", cluster::Command::Kind::list_members}, {"reset", cluster::Command::Kind::reset_members},
+                   kind_);
     declare_run_dir(arguments, run_dir_);
     arguments.footer(
         "Hosts join by themselves, and one that is silent for ten minutes is dropped. Reset only when half of them\n"

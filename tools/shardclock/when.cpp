@@ -13,6 +13,16 @@ namespace {
 // In the order of shardclock_match.
 constexpr const char* kMatchNames[] = {"once", "repeated", "skipped"};
 
+// Today's date in seconds, milliseconds or microseconds, when it is read as nanoseconds, falls in January 1970.
+WallTime parse_utc(const std::string& text) {
+  const WallTime utc = parse_wall_time(text);
+  if (utc.ns < 365 * kDay) {
+    throw std::invalid_argument(fmt::format(
+        "{:?} is {}; a bare number is nanoseconds since 1970, so add nine zeros to seconds", text, format_time(utc)));
+  }
+  return utc;
+}
+
 void print_text(const shardclock_conversion& result, bool from_utc) {
   const std::string error = " ± " + format_duration(result.error_ns);
   fmt::print("time  {}{} ({} ns)\n", format_time(ShardTime(result.shard_ns)), from_utc ? error : "", result.shard_ns);
@@ -32,7 +42,7 @@ class When final : public Command {
     arguments.option("SHARD_TIME", "", "A shard time as `now` prints it, in nanoseconds, or as a stamp", add_word);
     arguments.option("TIME_OF_DAY", "", "The rest of a shard time that was not quoted", add_word);
     arguments.option("--utc", "TIME", "Convert this UTC, such as 2027-01-02T09:30:00Z, to shard time",
-                     [this](const std::string& text) { utc_ = parse_wall_time(text); });
+                     [this](const std::string& text) { utc_ = parse_utc(text); });
     declare_run_dir(arguments, run_dir_);
     arguments.flag("--json", "Print one JSON object", json_);
     arguments.footer("A past time converts by the UTC offset that it had, and a future one by today's.");

@@ -38,6 +38,7 @@ PaceCounts replay_pace(std::istream& log, const PaceOptions& options,
     if (!pacer->add(row.sent, row.arrived, row.known)) ignored.add(row.line);
   };
   const auto step = [&](int64_t now) {
+    if (pacer->samples() == 0) return;  // Its delay would be the default, which says nothing of the log.
     pacer->advance(ShardTime(now));
     show(ShardTime(now), pacer->delay());
   };
@@ -47,6 +48,10 @@ PaceCounts replay_pace(std::istream& log, const PaceOptions& options,
                    usable_time(reader, 2, "known_ns"), reader.line()});
   }
   if (!playback.finish()) throw std::invalid_argument("the log holds no packet");
+  if (pacer->samples() == 0) {
+    throw std::invalid_argument(
+        "every packet takes over 10 s from sent_ns to arrived_ns; both must be shard times, in nanoseconds");
+  }
   return {pacer->samples(), pacer->late_samples(), ignored};
 }
 

@@ -213,6 +213,7 @@ TEST_F(GameReader, WhenConvertsBothWaysByTheOffsetOfTheTime) {
   EXPECT_EQ(json({"when", "--utc", "2027-01-01T04:00:00Z"})["shard_ns"], 5 * kHour);
   EXPECT_EQ(json({"when", "--utc", "2027-01-01T11:30:00Z"})["match"], "skipped");
   EXPECT_THAT(command({"when", "--utc", "2020-01-01T00:00:00Z"}).err, HasSubstr("before the oldest"));
+  EXPECT_THAT(command({"when", "--utc", "1798882200"}).err, HasSubstr("a bare number is nanoseconds"));
   EXPECT_THAT(command({"when", "0000000000000009:5"}).err, HasSubstr("another timeline"));
   EXPECT_THAT(command({"when"}).err, HasSubstr("give either"));
 }

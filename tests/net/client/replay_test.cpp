@@ -170,6 +170,14 @@ TEST(ReplayPace, SummarisesAndReportsRowsThatItIgnored) {
   EXPECT_THAT(outcome.err, HasSubstr("ignored 1 row as over 10 s from sent_ns to arrived_ns, from line 1002"));
 }
 
+TEST(ReplayPace, FailsAndPrintsNoDelayIfEveryRowIsIgnored) {
+  const Outcome outcome =
+      replay_text(packets(0) + "0,50000000000,50000000000\n1,51000000000,51000000000\n", {"--pace"});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_EQ(outcome.out, "");
+  EXPECT_THAT(outcome.err, HasSubstr("both must be shard times"));
+}
+
 TEST(ReplayPace, NamesTheLineAndTheCauseOfAFault) {
   EXPECT_THAT(replay_text(clean_log(), {"--pace"}).err, HasSubstr("columns sent_ns, arrived_ns and known_ns"));
   EXPECT_THAT(replay_text(packets(0), {"--pace"}).err, HasSubstr("holds no packet"));
