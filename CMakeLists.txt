@@ -47,4 +47,6 @@ if(SHARDCLOCK_TESTS)
   endforeach()
   shardclock_add_folders(bench)
   shardclock_add_folders(tools/examples)
+elseif(SHARDCLOCK_SERVER)
+  add_subdirectory(tools/examples/two_zones EXCLUDE_FROM_ALL) # So that the tutorial builds the daemon only once.
 endif()
