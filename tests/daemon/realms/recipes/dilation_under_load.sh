@@ -1,3 +1,0 @@
-# shellcheck shell=bash
-compile dilation.cc
-./check

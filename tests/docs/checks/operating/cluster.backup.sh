@@ -1,0 +1,14 @@
+# shellcheck shell=bash disable=SC2154
+cd
+start_service shardclock
+timeline=$(field timeline)
+block 'cp -a /var/lib/shardclock shardclock.backup'
+sudo bash -e "$block"
+
+sudo systemctl stop shardclock
+sudo rm -r /run/shardclock /var/lib/shardclock
+block 'cp -a shardclock.backup/.'
+sudo bash -e "$block"
+start_service shardclock
+await_time
+[ "$(field timeline)" = "$timeline" ] || fail "the restored host is on another timeline"

@@ -1,0 +1,5 @@
+# shellcheck shell=bash disable=SC2154
+cd
+shardclock keygen cluster.key
+save 'rate-limit = 10_000' shardclock.toml
+session 'serve --config shardclock.toml --check'

@@ -1,0 +1,9 @@
+# shellcheck shell=bash disable=SC2154
+day=86400000000000
+start_service shardclock 'staging = true'
+run 'advance 7d'
+expect "$(field shard_ns) / $day == 7"
+
+sudo cp -a /var/lib/shardclock /var/backups/shardclock
+run 'shardclock fork'
+sudo test -e /var/lib/shardclock-staging/timeline

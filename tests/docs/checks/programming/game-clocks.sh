@@ -1,0 +1,9 @@
+# shellcheck shell=bash disable=SC2154
+cd
+serve
+run 'clock create world'
+grep -q '"game_ns"' "$output"
+save 'tell_players' sample.h
+compile "$here/drivers/named_clock.cpp"
+./program
+program 'zone_id' cpp

@@ -1,0 +1,7 @@
+# shellcheck shell=bash disable=SC2154
+cd
+serve
+shardclock keygen key
+save 'shardclock_responder_open' sample.h
+compile "$here/drivers/responder.c"
+./program "$(shardclock token --key-file key --token-key)" "$(shardclock token --key-file key --id 7)"

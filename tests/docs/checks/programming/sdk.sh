@@ -1,0 +1,28 @@
+# shellcheck shell=bash disable=SC2154
+cd
+# The first sample starts before the daemon, for which it must wait.
+save 'shardclock_open_wait' now.c
+compile now.c
+./program &
+early=$!
+serve
+wait $early
+
+run 'pkg-config --cflags'
+grep -q '^tick [0-9]' "$output"
+save 'find_package' lines.cmake
+printf '%s\n' 'cmake_minimum_required(VERSION 3.21)' 'project(game C)' 'add_executable(game now.c)' 'include(lines.cmake)' \
+  >CMakeLists.txt
+cmake -B game -G Ninja
+cmake --build game
+game/game
+
+program 'int64_t play' cpp
+program 'clock.fork' cpp
+run 'shardclock when'
+
+cd "$root"
+run 'game_loop /tmp/cooldown'
+grep -q fireball "$output"
+run 'game_loop /tmp/cooldown'
+! grep -q fireball "$output" || fail "the example forgot its cooldown"

@@ -1,0 +1,24 @@
+# shellcheck shell=bash disable=SC2154
+# tests/release/fresh_install also runs this check, in a fresh Debian root where it really installs and builds.
+run 'sudo cmake --install'
+run 'mkdir -p build/tutorial'
+await_time
+run 'shardclock ping localhost'
+resembles '3 of 3 answered'
+save 'last_cast' server.cpp
+run 'g++ -std=c++17 server.cpp'
+resembles 'tick 1093'
+save 'int bells' player.cpp
+run 'g++ -std=c++17 player.cpp'
+resembles 'second 41'
+run 'clock create world'
+resembles 'The clock world starts'
+run 'cd ../..'
+test -e ~/.local/state/shardclock/timeline
+
+run 'two_zones/run'
+resembles 'What the bots saw' none old_shots
+example=(tools/examples/two_zones/*.{cpp,h})
+for text in client_.poll responder_.respond snapshot_pacer_ input.aimed referee.judge slow_to referee.save; do
+  quotes "$text" "${example[@]}"
+done
