@@ -54,8 +54,8 @@ def read_covered(pages: dict[str, Page]) -> Outcome:
     outcome = Outcome([], [])
     for name, entries in tomllib.loads((HERE / "covered.toml").read_text()).items():
         for text, cover in entries.items():
-            blocks = [block for block in pages[name].blocks if text in block.text] if name in pages else []
-            if len(blocks) != 1:
+            blocks = [block for block in pages[name].blocks if text in block.text or text == f"```{block.language}"]
+            if not blocks or (len(blocks) > 1 and not text.startswith("```")):
                 outcome.faults.append(f"covered.toml: {len(blocks)} blocks of {name} hold {text!r}")
             if cover != "a diagram" and not (ROOT / cover.split()[0].rstrip(",:")).exists():
                 outcome.faults.append(f"covered.toml: {cover!r} does not begin with the path of a test")

@@ -17,6 +17,7 @@ class Block:
 
     page: str
     line: int
+    language: str
     text: str
 
     @property
@@ -35,7 +36,7 @@ class Page:
         tokens = MarkdownIt("commonmark").enable("table").parse(self.path.read_text())
         for index, token in enumerate(tokens):
             if token.type in ("fence", "code_block") and token.map:
-                self.blocks.append(Block(name, token.map[0] + 1, token.content))
+                self.blocks.append(Block(name, token.map[0] + 1, token.info, token.content))
             elif token.type == "heading_open":
                 self._add_anchor(tokens[index + 1])
             for child in token.children or []:
