@@ -159,7 +159,7 @@ def judge(tally: Counter[str], load: Any, footprints: list[Footprint]) -> bool:
     unaccounted = requests - kernel["NoPorts"] - tally["received"] - tally["kernel_drops"]
     # The first quarter is the warm-up. Least values, because a scrape may still hold its connection.
     quarter = max(len(footprints) // 4, 1)
-    early, late = footprints[quarter : 2 * quarter], footprints[-quarter:]
+    early, late = footprints[quarter:2 * quarter], footprints[-quarter:]
     memory = [min(one.memory_kib for one in part) for part in (early, late)]
     descriptors = [min(one.descriptors for one in part) for part in (early, late)]
     rows = {

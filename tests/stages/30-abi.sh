@@ -32,11 +32,7 @@ grep -q SHARDCLOCK_PACKET_SIZE "$scratch/constants.c" || fail "no constants were
 quietly cc -fsyntax-only -I"$headers" "$scratch/constants.c"
 
 echo "The portable library needs glibc 2.28 and libgcc alone, and syncs."
-if readelf -d "$library" | grep -F '(NEEDED)' | grep -vE '\[(lib(c|m|pthread|gcc_s)\.so|ld-linux)'; then
-  fail "it needs those libraries"
-fi
-newer=$(nm -D --undefined-only "$library" | awk -F '@GLIBC_2[.]' 'NF == 2 && int($2) > 28')
-[ -z "$newer" ] || fail "give these a stand-in in tools/cmake/old_glibc.c, or do without them: $newer"
+"$root/tools/cmake/check-portable" "$library"
 quietly cc -I"$headers" "$root/tests/bindings/ports/game/game.c" "$library" -o "$scratch/game"
 start_server
 expect_sync env LD_LIBRARY_PATH="$root/build/plugin" "$scratch/game"

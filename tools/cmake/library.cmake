@@ -34,13 +34,18 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   set_target_properties(shardclock_old_libpthread PROPERTIES
     OUTPUT_NAME pthread SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/link_only)
 endif()
-if(SHARDCLOCK_PORTABLE)
-  target_link_libraries(shardclock_shared PRIVATE shardclock_old_glibc)
+# Under SHARDCLOCK_PORTABLE, links a shared library so that it loads on an old glibc.
+function(shardclock_link_portably target)
+  if(NOT SHARDCLOCK_PORTABLE)
+    return()
+  endif()
+  target_link_libraries(${target} PRIVATE shardclock_old_glibc)
   # As an option, the empty libpthread stays out of the run path and of the installed package.
-  add_dependencies(shardclock_shared shardclock_old_libpthread)
-  target_link_options(shardclock_shared PRIVATE -static-libstdc++ LINKER:--gc-sections,--no-undefined
+  add_dependencies(${target} shardclock_old_libpthread)
+  target_link_options(${target} PRIVATE -static-libstdc++ LINKER:--gc-sections,--no-undefined
     LINKER:--push-state,--no-as-needed,$<TARGET_FILE:shardclock_old_libpthread>,--pop-state)
-endif()
+endfunction()
+shardclock_link_portably(shardclock_shared)
 if(MINGW) # One file, shardclock.dll, that needs nothing of MinGW's beside it.
   set_target_properties(shardclock_shared PROPERTIES PREFIX "")
   target_link_options(shardclock_shared PRIVATE -static)

@@ -1,5 +1,5 @@
 // Stand-ins for the symbols that glibc added, moved or gave a new version after 2.28. The portable library links these
-// in their place, and exports none. tests/stages/30-abi.sh names any that is missing here. For 64-bit Linux.
+// in their place, and exports none. check-portable names any that is missing here. For 64-bit Linux.
 #define _DEFAULT_SOURCE  // Not _GNU_SOURCE, under which strtoul is the new symbol.
 #include <fcntl.h>
 #include <math.h>

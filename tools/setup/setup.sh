@@ -54,11 +54,11 @@ unpack_peer() {
 }
 
 # build PRESET [TARGET...]: configures and builds under build/PRESET, leaving standard output alone.
-# When CI is set, warnings are errors in the dev build. Sanitizers make the compiler warn about libraries' headers.
+# When CI is set, warnings are errors in the dev and plugin builds. Sanitizers would warn about libraries' headers.
 build() {
   local preset=$1 werror=OFF
   shift
-  if [ -n "${CI:-}" ] && [ "$preset" = dev ]; then werror=ON; fi
+  if [ -n "${CI:-}" ] && [[ $preset == dev || $preset == plugin ]]; then werror=ON; fi
   if ! grep -qsx "SHARDCLOCK_WERROR:BOOL=$werror" "$root/build/$preset/CMakeCache.txt" ||
     [ ! -e "$root/build/$preset/build.ninja" ]; then
     cmake -S "$root" --preset "$preset" --log-level=WARNING -DSHARDCLOCK_WERROR=$werror >/dev/null

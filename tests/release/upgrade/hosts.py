@@ -77,7 +77,8 @@ class Host:
             if self.last:
                 assert reading.timeline == self.last.timeline, f"{self.address} changed its timeline"
                 assert (reading.ticks, reading.seconds) == (self.last.ticks, self.last.seconds)
-                assert reading.shard >= self.last.shard, f"{self.address} went back {self.last.shard - reading.shard} ns"
-                jump = (reading.shard - self.last.shard) - (reading.host - self.last.host)
+                passed = reading.shard - self.last.shard
+                assert passed >= 0, f"{self.address} went back {-passed} ns"
+                jump = passed - (reading.host - self.last.host)
                 self.longest_jump = max(self.longest_jump, jump)
             self.last = reading

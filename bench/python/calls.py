@@ -1,0 +1,125 @@
+"""calls.py COMMAND: the cost of each call of the Python binding, on small inputs and on ten times larger ones."""
+
+import json
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import timeit
+from contextlib import suppress
+from datetime import timedelta
+from fractions import Fraction
+
+import shardclock
+
+SECOND = 10**9
+ROUNDS = 15
+ROUND_SECONDS = 0.002
+BASELINE = "time.monotonic_ns()"
+MOST_READ_RATIO = 2
+READS = ["reader.now()", "reader.read()", "local.now()", "world.now()", "world.read()"]
+OTHERS = [
+    "reader.read().shard_ns",
+    "reading.tick",
+    "reading.state",
+    "reading.utc",
+    "reading.stamp",
+    "reader.accepts(stamp)",
+    "reader.to_utc(now)",
+    "reader.to_shard(utc)",
+    "reader.wait_out_bound()",
+    "reader.named_clock(name)",
+    "world.revision",
+    "bytes(world)",
+    "rate.tick_at(now)",
+    "timer.expired()",
+    "timer.remaining()",
+    "str(stamp)",
+    "shardclock.Stamp.parse(text)",
+    "clock.at(now)",
+    "clock.when(now)",
+    "clock.rate_at(now)",
+    "shardclock.GameClock.from_bytes(encoded)",
+    "holder.hear(encoded)",
+    "holder.read(now)",
+    "minter.mint(7, now)",
+    "responder.arrival(0)",
+    "responder.respond(request, now)",
+    "with refused: responder.respond(junk)",
+    "referee.judge(now, now, now)",
+    "referee.judge(now, now, echo_ns=now, shot=True)",
+    "referee.findings",
+    "referee.save()",
+    "referee.restore(state)",
+]
+
+
+def command(*arguments: str) -> str:
+    return subprocess.run([sys.argv[1], *arguments], check=True, capture_output=True, text=True).stdout
+
+
+def signed_request(session: str) -> bytes:
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as server:
+        server.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{server.getsockname()[1]}"
+        with subprocess.Popen([sys.argv[1], "ping", address, "--session", session], stdout=subprocess.PIPE) as client:
+            request = server.recv(1500)
+            client.kill()
+    return request
+
+
+def inputs(scale: int, key: str) -> dict[str, object]:
+    """Whatever has a size grows with the scale: the shard's age, its clocks, their changes, a player's inputs, junk."""
+    command("advance", f"{40 * scale}d")
+    for number in range(len(json.loads(command("clock", "list", "--json"))), scale):
+        command("clock", "create", f"zone{number}")
+    name = f"zone{scale - 1}"
+    reader = shardclock.Reader.open_wait(10)
+    reading = reader.read()
+    now = reading.shard_ns
+    clock, holder, referee = shardclock.GameClock(1, 0), shardclock.Holder(), shardclock.Referee()
+    for change in range(1, scale + 1):
+        clock.change(change * 10 * SECOND, Fraction(change, change + 1))
+    holder.hear(bytes(clock))
+    for sent in range(now - 100 * scale * SECOND, now, SECOND // 10):
+        referee.judge(sent, sent + SECOND // 30)
+    minter = shardclock.SessionMinter(key)
+    return dict(
+        time=time, shardclock=shardclock, reader=reader, reading=reading, now=now, utc=reading.utc, name=name,
+        local=reader.local_timeline(), world=reader.named_clock(name), rate=reading.tick_rate, stamp=reading.stamp,
+        text=str(reading.stamp), timer=shardclock.Timer(reader, timedelta(hours=scale)), clock=clock, holder=holder,
+        encoded=bytes(clock), referee=referee, state=referee.save(), minter=minter, junk=bytes(1500 * scale),
+        responder=shardclock.Responder(reader, key), request=signed_request(minter.mint(7, 2 * now)),
+        refused=suppress(shardclock.RefusedError),
+    )
+
+
+def measure(names: dict[str, object]) -> dict[str, float]:
+    """The least of several rounds, which take turns so that a disturbance hits every call alike."""
+    timers = {call: timeit.Timer(call, globals=names) for call in [BASELINE, *READS, *OTHERS]}
+    best = {call: timer.timeit(200) / 200 for call, timer in timers.items()}
+    for _ in range(ROUNDS):
+        for call, timer in timers.items():
+            count = max(int(ROUND_SECONDS / best[call]), 200)
+            best[call] = min(best[call], timer.timeit(count) / count)
+    return {call: seconds * SECOND for call, seconds in best.items()}
+
+
+def main() -> int:
+    with tempfile.TemporaryDirectory() as folder:
+        command("keygen", f"{folder}/key")
+        key = command("token", "--token-key", "--key-file", f"{folder}/key")
+    small, large = (measure(inputs(scale, key)) for scale in (1, 10))
+    print(f"{'Python ' + sys.version.split()[0]:<50}{'ns':>8}{'ns at 10x':>12}{'/ monotonic_ns':>17}")
+    ratios = {call: max(costs[call] / costs[BASELINE] for costs in (small, large)) for call in small}
+    for call, ratio in ratios.items():
+        print(f"{call:<50}{small[call]:8.0f}{large[call]:12.0f}{ratio:17.2f}")
+    slow = [call for call in READS if ratios[call] > MOST_READ_RATIO]
+    if slow:
+        print(f"Over {MOST_READ_RATIO} times {BASELINE}: {', '.join(slow)}")
+    return 1 if slow else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,18 @@
+// The parts of the module shardclock._native. Each is in the file of its name, and _native.pyi gives their types.
+#pragma once
+
+#include "engine/sdk/python/native/binding.h"
+
+namespace shardclock::python {
+
+void add_game_clocks(const Object& module);
+void add_named_clock(const Object& module);
+void add_reader(const Object& module);
+void add_readings(const Object& module);
+void add_referee(const Object& module);
+void add_responder(const Object& module);
+void add_sessions(const Object& module);
+void add_timers(const Object& module);
+void add_values(const Object& module);
+
+}  // namespace shardclock::python

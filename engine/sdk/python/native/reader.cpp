@@ -1,0 +1,129 @@
+#include "engine/sdk/python/native/clocks.h"
+#include "engine/sdk/python/native/module.h"
+#include "engine/sdk/python/native/waiting.h"
+
+namespace shardclock::python {
+namespace {
+
+using LocalTimeline = Closable<local_timeline>;
+
+template <class... Arguments>
+Object open_reader(const Arguments&... arguments) {
+  std::shared_ptr<reader> handle;
+  without_gil([&] { handle = std::make_shared<reader>(arguments...); });
+  return box<Reader>(std::move(handle));
+}
+
+Object open_when_ready(std::optional<Timeout> timeout, const std::string& run_dir) {
+  for (const Slices slices(timeout);;) {
+    try {
+      return open_reader(slices.next(), run_dir);
+    } catch (const open_error& error) {
+      if (error.code() != std::errc::timed_out || slices.ended()) throw;
+    }
+  }
+}
+
+shard_time wait_for_time(const Reader& self, std::optional<Timeout> timeout) {
+  std::optional<shard_time> time = self.now();
+  for (const Slices slices(timeout); !time;) {
+    if (slices.ended()) fail(PyExc_TimeoutError, "this host is still unsynced; see the daemon's log");
+    without_gil([&, handle = self.open()] { time = handle->wait_for_time(slices.next()); });
+  }
+  return *time;
+}
+
+void wait_past(const Reader& self, stamp time, std::optional<Timeout> timeout) {
+  const Slices slices(timeout);
+  int32_t result = SHARDCLOCK_GAME_OK;
+  do {
+    without_gil([&, handle = self.open()] {
+      result = shardclock_wait_past(handle->handle(), time.id, time.ns, slices.next().count());
+    });
+  } while (result == SHARDCLOCK_GAME_TIMED_OUT && !slices.ended());
+  game_error::check(result);
+}
+
+// Every slice must wait for the same stamp, which shardclock_wait_out_bound would choose anew.
+stamp wait_out_bound(const Reader& self, std::optional<Timeout> timeout) {
+  const reading now = if_synced(self.read());
+  const stamp latest{now.timeline, to_ns(now.latest)};
+  wait_past(self, latest, timeout);
+  return latest;
+}
+
+Object convert_time(decltype(&shardclock_shard_to_utc) direction, const Reader& self, int64_t ns) {
+  shardclock_conversion result{};
+  game_error::check(direction(self.open()->handle(), ns, &result));
+  return box<shardclock_conversion>(result);
+}
+
+void add_waits(Class<Reader>& type) {
+  type.method("sleep_until(shard_ns)", "Sleeps until a shard time, and returns the time then.",
+              [](Reader& self, int64_t shard_ns) { return self.sleep_until(shard_time(duration(shard_ns))); });
+  type.method("wait_for_time(timeout=None)", "Sleeps until the host has time, and returns it.",
+              [](Reader& self, std::optional<Timeout> timeout) { return wait_for_time(self, timeout); });
+  type.method(
+      "wait_out_bound(timeout=None)",
+      "Returns a stamp that is after all that was done before the call, and before all that any host does next.",
+      [](Reader& self, std::optional<Timeout> timeout) { return wait_out_bound(self, timeout); });
+  type.method("wait_past(stamp, timeout=None)", "Waits until this host's whole bound is past a stamp.",
+              [](Reader& self, stamp time, std::optional<Timeout> timeout) { wait_past(self, time, timeout); });
+}
+
+void add_timeline_facts(Class<Reader>& type) {
+  type.property("state", "Whether the host has time.", [](Reader& self) {
+    const std::optional<reading> now = self.read();
+    return now ? now->state : sync_state::unsynced;
+  });
+  type.property("utc_confirmed", "Whether the host has time, and NTP or a majority of members has confirmed its UTC.",
+                [](Reader& self) { return self.open()->utc_confirmed(); });
+  type.property("is_staging", "Whether an operator can advance this timeline.",
+                [](Reader& self) { return self.open()->is_staging(); });
+  type.method("accepts(stamp)", "Whether a stamp is of this timeline, or of an ancestor up to the fork.",
+              [](Reader& self, stamp time) { return succeeded(self.check(time), SHARDCLOCK_GAME_OTHER_CLOCK); });
+  type.method("to_utc(shard_ns)", "Converts a past time by the UTC offset that it had, and a future one by today's.",
+              [](Reader& self, int64_t shard_ns) { return convert_time(shardclock_shard_to_utc, self, shard_ns); });
+  type.method("to_shard(utc)", "The reverse of to_utc, for an aware datetime in any time zone.",
+              [](Reader& self, wall_time utc) { return convert_time(shardclock_utc_to_shard, self, to_ns(utc)); });
+}
+
+void add_local_timeline(const Object& module) {
+  static Class<LocalTimeline> type("shardclock.LocalTimeline",
+                                   "The fastest read. It is within 1 microsecond of Reader.now, and never goes back.");
+  type.method("now()", "Shard time in nanoseconds.", [](LocalTimeline& self) { return if_synced(self.open()->now()); });
+  type.context_manager();
+  type.add_to(module);
+}
+
+}  // namespace
+
+void add_reader(const Object& module) {
+  static Class<Reader> type("shardclock.Reader", "Reads the clock that `shardclock serve` publishes on this host.");
+  type.constructor("Reader(run_dir=None)", [](const std::optional<FilePath>& run_dir) {
+    return open_reader(run_dir.value_or(FilePath()).name);
+  });
+  type.class_method("open_wait(timeout=None, run_dir=None)",
+                    "Opens a reader once the daemon has started and the host has time.",
+                    [](std::optional<Timeout> timeout, const std::optional<FilePath>& run_dir) {
+                      return open_when_ready(timeout, run_dir.value_or(FilePath()).name);
+                    });
+  type.method("now()", "Shard time in nanoseconds. It is never less than an earlier read in any process on this host.",
+              [](Reader& self) { return if_synced(self.now()); });
+  type.method("read()", "The time with its bound, UTC, tick and timeline.",
+              [](Reader& self) { return box<reading>(if_synced(self.read())); });
+  type.method("named_clock(name)", "Opens one of the operator's game clocks. It may outlive the reader.",
+              [](Reader& self, Text name) {
+                return box<NamedClock>(std::make_shared<named_clock>(*self.open(), name.characters));
+              });
+  type.method("local_timeline()", "Opens a LocalTimeline. It may outlive the reader.", [](Reader& self) {
+    return box<LocalTimeline>(std::make_shared<local_timeline>(*self.open()), "local timeline");
+  });
+  add_waits(type);
+  add_timeline_facts(type);
+  type.context_manager();
+  type.add_to(module);
+  add_local_timeline(module);
+}
+
+}  // namespace shardclock::python

@@ -1,0 +1,59 @@
+"""One timeline for an MMO shard cluster: the game server's side.
+
+A time is an int of nanoseconds, as with time.monotonic_ns(). A length is a timedelta, and a rate is a Fraction.
+"""
+
+from . import _native
+from ._enums import ErrorCode, Finding, Match, Refusal, State
+from ._errors import GameError, RefusedError, UnsyncedError
+from ._native import (
+    Conversion,
+    GameClock,
+    GameReading,
+    Holder,
+    JumpDetector,
+    LocalTimeline,
+    NamedClock,
+    Reader,
+    Reading,
+    Referee,
+    Responder,
+    SessionMinter,
+    Ticker,
+    Timer,
+)
+from ._sockets import KERNEL_STAMP_SPACE, enable_kernel_stamps, kernel_stamp
+from ._values import Stamp, Tick, TickRate
+
+__version__: str = _native.version()
+
+__all__ = [
+    "KERNEL_STAMP_SPACE",
+    "Conversion",
+    "ErrorCode",
+    "Finding",
+    "GameClock",
+    "GameError",
+    "GameReading",
+    "Holder",
+    "JumpDetector",
+    "LocalTimeline",
+    "Match",
+    "NamedClock",
+    "Reader",
+    "Reading",
+    "Referee",
+    "Refusal",
+    "RefusedError",
+    "Responder",
+    "SessionMinter",
+    "Stamp",
+    "State",
+    "Tick",
+    "TickRate",
+    "Ticker",
+    "Timer",
+    "UnsyncedError",
+    "enable_kernel_stamps",
+    "kernel_stamp",
+]
