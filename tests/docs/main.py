@@ -7,12 +7,12 @@ import subprocess
 import sys
 import tempfile
 import time
+import tomllib
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-import tomllib
 from pages import ROOT, Page, read_pages
 from references import broken_links, unknown_names, unparsable_commands
 

@@ -61,10 +61,13 @@ TopView::Lines TopView::summary() const {
       !now.has_time() ? "no time is handed out"
                       : fmt::format("{} ± {}   tick {} at {} Hz", format_time(now.time), format_duration(facts.error),
                                     facts.tick_rate.tick_at(now.time), format_tick_rate(facts.tick_rate));
+  const std::string source = facts.timeline == 0
+                                 ? "no timeline yet"
+                                 : fmt::format("timeline {}   root {:08x}   term {}   stratum {}",
+                                               format_timeline(facts.timeline), facts.root, facts.term, facts.stratum);
   constexpr Tone kToneOfState[] = {Tone::bad, Tone::good, Tone::warning};
   return {{fmt::format("{:<9} {}", name(facts.state), time), kToneOfState[static_cast<size_t>(facts.state)]},
-          {fmt::format("{:<9} timeline {}   root {:08x}   term {}   stratum {}", name(stats.cluster.role),
-                       format_timeline(facts.timeline), facts.root, facts.term, facts.stratum)},
+          {fmt::format("{:<9} {}", name(stats.cluster.role), source)},
           {fmt::format("{:<9} {}", "shard", describe_timeline(stats.cluster))},
           {fmt::format("{:<9} pid {}, started {} ago   {} received", "daemon", stats.pid,
                        format_duration(now.host - stats.started), format_count(stats.total.received()))}};

@@ -86,6 +86,7 @@ TEST_F(AsRoot, AFollowerStartsThoughItsUpstreamsNameDoesNotResolveAndSyncsOnceIt
   const Daemon follower(key.option() + Words{"--follow", "root.invalid:12300"});
   EXPECT_TRUE(logs(follower, "upstream root.invalid:12300: "));
   EXPECT_TRUE(stats_show(follower, "unresolved: its name was not found"));
+  EXPECT_THAT(command(follower, {"top"}).out, testing::HasSubstr("no timeline yet"));
   EXPECT_FALSE(follower.now().has_time());
   write_file("/run/hosts", "127.0.0.1 root.invalid\n");
   EXPECT_TRUE(becomes(follower, State::synced)) << follower.log();

@@ -1,6 +1,7 @@
 # shellcheck shell=bash disable=SC2154
 cd
 start_service shardclock
+await_time
 timeline=$(field timeline)
 block 'cp -a /var/lib/shardclock shardclock.backup'
 sudo bash -e "$block"

@@ -5,4 +5,4 @@ bash "$block" >"$output" &
 eventually grep -P 'root +synced' "$output"
 read -r pid _ _ _ term < <(grep -oP '\d+ root +synced +term \d+' "$output" | tail -n 1)
 kill -KILL "$pid"
-eventually grep -P "(?<!$pid) root +synced +term (?!$term )" "$output"
+eventually grep -P "(?<!$pid) root +synced +term (?!$term,)" "$output"

@@ -14,10 +14,11 @@ bash -c "${lines[2]}" &
 follower_pid=$!
 await_time
 timeline=$(field timeline)
-run 'members list'
+block 'members list'
+eventually bash -e "$block"
 
 shardclock stats >"$output"
-resembles 'is a follower' etcd order agreed
+resembles 'is a follower' etcd order followed agreed
 
 kill $root_pid $follower_pid
 wait

@@ -1,6 +1,7 @@
 # shellcheck shell=bash disable=SC2154
 day=86400000000000
 start_service shardclock 'staging = true'
+await_time
 run 'advance 7d'
 expect "$(field shard_ns) / $day == 7"
 

@@ -1,4 +1,5 @@
 # shellcheck shell=bash
 start_service shardclock
+await_time
 run 'downtime count'
 run 'downtime skip'
