@@ -15,12 +15,20 @@ expect() { (($1)) || fail "expected $1: ${2:-}"; }
 # field NAME [OPTION...]: of `shardclock now`.
 field() { shardclock now --json "${@:2}" | grep -oP "\"$1\":\"?\K[^\",}]+" | sed -n 1p; }
 
+# shellcheck disable=SC2120 # The checks pass options.
 await_time() { eventually shardclock now "$@"; }
 
 # serve [OPTION...]: starts a daemon as this user, and waits until it has the time.
 serve() {
   shardclock serve "$@" &
   await_time
+}
+
+# start_etcd URL
+start_etcd() {
+  "${root:?}/build/peers/usr/bin/etcd" --data-dir ~/etcd --listen-client-urls "$1" --advertise-client-urls "$1" \
+    &>~/etcd.log &
+  eventually curl --fail "$1/health"
 }
 
 # start_service UNIT [SETTING...]: starts shardclock.service or an instance of its template, with these lines of TOML.

@@ -29,10 +29,11 @@ class Outcome:
 
 
 def extract_blocks(pages: dict[str, Page]) -> None:
-    """Writes each block to the file BLOCKS/PAGE/LINE."""
+    """Writes each block to the file BLOCKS/PAGE/LINE, and the inline code to BLOCKS/PAGE.inline."""
     shutil.rmtree(BLOCKS, ignore_errors=True)
     for page in pages.values():
         (BLOCKS / page.name).mkdir(parents=True)
+        (BLOCKS / f"{page.name}.inline").write_text("\n".join(page.inline_code))
         for block in page.blocks:
             (BLOCKS / page.name / str(block.line)).write_text(block.text)
 
