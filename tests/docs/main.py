@@ -42,7 +42,7 @@ def run_check(name: str) -> Outcome:
     """checks/programming/sdk.sh, and likewise sdk.anything.sh, is a check of docs/programming/sdk.md."""
     began = time.monotonic()
     with tempfile.TemporaryFile("w+") as log:
-        command = ["timeout", "-s", "KILL", str(TIMEOUT_SECONDS), HERE / "machine", HERE / "run_check", name]
+        command = ["timeout", "-s", "KILL", str(TIMEOUT_SECONDS), f"{HERE}/machine", f"{HERE}/run_check", name]
         result = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=log, text=True)
         print(f"{'FAILED' if result.returncode else 'passed'} {time.monotonic() - began:5.1f} s  {name}", flush=True)
         log.seek(0)
