@@ -3,25 +3,24 @@
 set -euo pipefail
 # shellcheck source=tests/bindings/ports/common.sh
 source "$(dirname "$0")/../bindings/ports/common.sh"
-export PYTHONDONTWRITEBYTECODE=1
+export PYTHONDONTWRITEBYTECODE=1 PATH=/usr/bin:$PATH # Debian's packages serve its own interpreter.
 unset PYTHONPATH
 
 cd "$root"
-git ls-files -z --cached --others --exclude-standard -- '*.py' '*.pyi' | xargs -0 /usr/bin/python3 -m flake8
+git ls-files -z --cached --others --exclude-standard -- '*.py' '*.pyi' | xargs -0 python3 -m flake8
 
-wheel=$(engine/sdk/python/build)
+mkdir "$scratch/samples"
+awk -v samples="$scratch/samples" '
+  /^```/ { file = $0 == "```python" ? "sample" NR ".py" : $0 == "```sh" ? "install.sh" : ""; next }
+  file { print > (samples "/" file) }' docs/programming/python.md
+quietly env HOME="$scratch" PIP_NO_INDEX=1 bash -e "$scratch/samples/install.sh"
 cd "$scratch"
-/usr/bin/python3 -m venv --without-pip venv
-python=$scratch/venv/bin/python
-quietly /usr/bin/python3 -m pip --python "$python" install --no-index "$wheel"
+python=$scratch/game/bin/python
 
-mkdir samples
-awk '/^```/ { file = $0 == "```python" ? "samples/sample" NR ".py" : ""; next } file { print > file }' \
-  "$root/docs/programming/python.md"
-/usr/bin/python3 -m flake8 --config "$root/.flake8" samples
-mypy=(/usr/bin/python3 -m mypy --strict --cache-dir "$root/build/mypy/python")
-"${mypy[@]}" "$root"/engine/sdk/python/shardclock "$root"/bench/python/*.py samples/*.py
-PYTHONPATH=$(echo venv/lib/*/site-packages) /usr/bin/python3 -m mypy.stubtest shardclock._native
+python3 -m flake8 --config "$root/.flake8" samples
+python3 -m mypy --strict --cache-dir "$root/build/mypy/python" \
+  "$root"/engine/sdk/python/shardclock "$root"/bench/python/*.py samples/*.py
+PYTHONPATH=$(echo game/lib/*/site-packages) python3 -m mypy.stubtest shardclock._native
 
 "$python" -X dev -m unittest discover --start-directory "$root/tests/bindings/python"
 

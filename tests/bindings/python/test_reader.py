@@ -4,6 +4,7 @@ import errno
 import json
 from datetime import UTC, datetime, timedelta, timezone
 from fractions import Fraction
+from pathlib import Path
 
 from shardclock import (ErrorCode, GameClock, GameError, JumpDetector, Match, Reader, Responder, Stamp, State, Ticker,
                         TickRate, Timer, UnsyncedError)
@@ -120,11 +121,17 @@ class ReaderTest(DaemonTest):
         self.assertIs(raised.exception.code, ErrorCode.OTHER_CLOCK)
         self.assertRaisesRegex(ValueError, "negative", Timer, self.reader, -HOUR)
 
-    def test_a_step_of_both_clocks_is_no_jump(self):
-        detector = JumpDetector()
-        self.assertIsNone(detector.observe(self.reader.read()))
-        self.command("advance", "1h")
-        self.assertIsNone(detector.observe(self.reader.read()))
+    def test_reports_a_jump_of_the_wall_clock_once(self):
+        detector, tolerant, before = JumpDetector(), JumpDetector(threshold=2 * HOUR), self.reader.read()
+        self.assertEqual((detector.observe(before), tolerant.observe(before)), (None, None))
+        self.stop()
+        faketime = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"))
+        self.environment.update(LD_PRELOAD=str(faketime), FAKETIME="+1h", FAKETIME_DONT_FAKE_MONOTONIC="1")
+        self.start()
+        until(lambda: (now := self.reader.read()).utc_ns - now.shard_ns > before.utc_ns - before.shard_ns + SECOND)
+        after = self.reader.read()
+        self.assertAlmostEqual(detector.observe(after), HOUR, delta=HOUR / 60)
+        self.assertEqual((detector.observe(after), tolerant.observe(after)), (None, None))
 
     def test_follows_a_named_clock(self):
         self.assertRaisesRegex(LookupError, "no such clock", self.reader.named_clock, "world")
