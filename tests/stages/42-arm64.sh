@@ -5,10 +5,11 @@ set -euo pipefail
 source "$(dirname "$0")/../bindings/ports/common.sh"
 
 export SHARDCLOCK_SEEDS=1-30 # The cluster's simulation is slow under emulation.
-cross_build arm64 engine_suites transcript game
+cross_build arm64 engine_suites transcript conformance game
 ctest --test-dir "$root/build/arm64" --output-on-failure --no-tests=error --progress -j "$(nproc)" -L engine
 
 arm64=(qemu-aarch64 -L /usr/aarch64-linux-gnu)
 start_server
 expect_sync "${arm64[@]}" "$root/build/arm64/bin/game"
 expect_same_time "${arm64[@]}" "$root/build/arm64/bin/transcript"
+expect_conformance "${arm64[@]}" "$root/build/arm64/bin/conformance"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The library on 32-bit Linux: it builds, and reads a named clock of a 64-bit daemon to the nanosecond.
+# The library on 32-bit Linux: it conforms, and reads a named clock of a 64-bit daemon to the nanosecond.
 set -euo pipefail
 # shellcheck source=tests/bindings/ports/common.sh
 source "$(dirname "$0")/../bindings/ports/common.sh"
@@ -10,6 +10,9 @@ quietly cmake -S "$root" -B "$build" -G Ninja --toolchain "$root/tools/cmake/too
 quietly cmake --build "$build" --target shardclock_static
 quietly i686-linux-gnu-g++ -std=c++17 -static -I"$root/engine/sdk/include" \
   "$root/tests/bindings/ports/named_reading.cpp" "$build/libshardclock.a" -o "$scratch/named_reading"
+quietly i686-linux-gnu-g++ -std=c++20 -static -I"$root" -I"$root/engine/sdk/include" \
+  "$root/tests/bindings/ports/conformance.cpp" "$build/libshardclock.a" -o "$scratch/conformance"
+expect_conformance qemu-i386 "$scratch/conformance"
 
 server_options=(--staging)
 start_server

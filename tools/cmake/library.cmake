@@ -9,6 +9,9 @@ set_target_properties(shardclock_objects PROPERTIES
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   target_compile_options(shardclock_objects PRIVATE -fno-plt) # One jump less in every clock read.
 endif()
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^i[3-6]86$" AND NOT MSVC) # The x87 rounds unlike every other platform.
+  target_compile_options(shardclock_objects PRIVATE -msse2 -mfpmath=sse)
+endif()
 
 add_library(shardclock_shared SHARED $<TARGET_OBJECTS:shardclock_objects>)
 add_library(shardclock_static STATIC $<TARGET_OBJECTS:shardclock_objects>)

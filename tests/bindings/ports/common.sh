@@ -63,6 +63,13 @@ expect_same_time() {
   python3 "$root/tests/bindings/ports/same_time.py" "$scratch/expected" "$scratch/actual"
 }
 
+# expect_conformance COMMAND...: a build of conformance.cpp must print what this host's does, to the last bit.
+expect_conformance() {
+  "$root/build/dev/bin/conformance" >"$scratch/expected"
+  "$@" >"$scratch/actual"
+  quietly diff --strip-trailing-cr "$scratch/expected" "$scratch/actual"
+}
+
 # cross_build PLATFORM TARGET...: builds under build/PLATFORM.
 cross_build() {
   local platform=$1
