@@ -3,13 +3,11 @@
 import { execFile, execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { cpus } from "node:os";
 import { promisify } from "node:util";
 
-import { built, importPackage, Server, withCleanup } from "../../tests/bindings/browser/support.mjs";
+import { built, importPackage, Server, WebSocket, withCleanup } from "../../tests/bindings/browser/support.mjs";
 
-const WebSocket = createRequire(import.meta.url)("/usr/share/nodejs/ws");
 const [clients = 10_000, seconds = 3] = process.argv.slice(2).map(Number);
 const [INTERVAL, ROUNDS, UDP_RATE] = [3000, 7, 20_000];
 const megabytes = (file, field) => Number(readFileSync(file, "utf8").match(`${field}:\\s+(\\d+)`)[1]) / 1000;

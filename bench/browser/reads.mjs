@@ -28,7 +28,7 @@ await withCleanup(async (scope) => {
   clock.close();
   const browser = new Chromium();
   scope.after(() => browser.close());
-  const tab = await browser.open(scope, server.url.replace("ws", "http"));
+  const tab = await browser.open(scope, server.page);
   await tab.until("clock.read().state === 'synced'");
   console.table({ [`Node ${process.version}`]: inNode, Chromium: await tab.evaluate(`(${measure})(clock)`) });
 });

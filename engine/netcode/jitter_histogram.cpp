@@ -1,7 +1,6 @@
 #include "engine/netcode/jitter_histogram.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <numbers>
@@ -20,17 +19,18 @@ constexpr double kConvincingLatePackets = 3;
 constexpr Millis kLeastScale = 0.001;
 
 // A positive double's exponent and first three bits of fraction, read as a number, count eighths of doublings.
+// The compiler's own cast reads them, because Debian 12's emscripten has no std::bit_cast.
 constexpr int kBinShift = 52 - 3, kExponentBias = 1023;
 
 }  // namespace
 
 size_t JitterHistogram::bin_of(Millis jitter) {
   constexpr int64_t kFirst = (kExponentBias + kLeastPower) * kBinsPerDoubling;
-  return std::clamp<int64_t>((std::bit_cast<int64_t>(jitter) >> kBinShift) - kFirst, 0, kBins - 1);
+  return std::clamp<int64_t>((__builtin_bit_cast(int64_t, jitter) >> kBinShift) - kFirst, 0, kBins - 1);
 }
 
 Millis JitterHistogram::lower_edge(size_t bin) {
-  return std::bit_cast<double>(uint64_t{(kExponentBias + kLeastPower) * kBinsPerDoubling + bin} << kBinShift);
+  return __builtin_bit_cast(double, uint64_t{(kExponentBias + kLeastPower) * kBinsPerDoubling + bin} << kBinShift);
 }
 
 void JitterHistogram::add(Millis jitter) {

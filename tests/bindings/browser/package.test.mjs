@@ -6,9 +6,13 @@ import { connect as connectTcp, createServer } from "node:net";
 import { join } from "node:path";
 import test from "node:test";
 
+import { enumeration } from "./headers.mjs";
 import { built, eventually, importPackage, newFolder, newProject, Server, shardclock } from "./support.mjs";
 
 const { connect, createClient } = await importPackage();
+const NO_TIME = "-9223372036854775808";
+const OUTCOMES = enumeration("client.h", "shardclock_outcome");
+const STATES = enumeration("types.h", "shardclock_state");
 
 async function connected(t, urls, options) {
   const clock = await connect(urls, options);
@@ -17,7 +21,7 @@ async function connected(t, urls, options) {
 }
 
 test("the same exchanges give the same time as in C++, within 1 µs", async (t) => {
-  const ms = (ns) => (ns === "-9223372036854775808" ? NaN : Number(ns) / 1e6);
+  const ms = (ns) => (ns === NO_TIME ? NaN : Number(ns) / 1e6);
   const hex = (ping) => Buffer.from(ping.bytes).toString("hex");
   let [client, reads, worst] = [undefined, 0, 0];
   const calls = {
@@ -35,15 +39,16 @@ test("the same exchanges give the same time as in C++, within 1 µs", async (t) 
       assert.deepEqual([ping.server, hex(ping)], [Number(server), bytes]);
     },
     receive: (now, bytes, outcome, since) =>
-      assert.equal(client.receiveBetween(Buffer.from(bytes, "hex"), ms(since), ms(now)) === "accepted", outcome === "0"),
+      assert.equal(client.receiveBetween(Buffer.from(bytes, "hex"), ms(since), ms(now)), OUTCOMES[outcome]),
     read(now, time, earliest, latest, utc, rtt, tick, state, steps) {
       assert.equal(client.poll(ms(now)), undefined);
       const got = client.read(ms(now));
       assert.equal(client.now(ms(now)), got.time);
+      assert.equal(String(client.nowNs(ms(now)) ?? NO_TIME), time);
       for (const [name, ns] of Object.entries({ time, earliest, latest, utc, rtt })) {
         if (!Object.is(got[name], ms(ns))) worst = Math.max(worst, Math.abs(got[name] - ms(ns)));
       }
-      assert.deepEqual([got.tick, got.state, got.steps], [+tick, ["unsynced", "synced", "holdover"][state], +steps]);
+      assert.deepEqual([got.tick, got.state, got.steps], [+tick, STATES[state], +steps]);
       ++reads;
     },
   };
@@ -65,6 +70,17 @@ test("there is no time before a hint or a reply", async () => {
   assert.equal(client.tickTime(112), 1750);
 });
 
+test("an input stamp keeps every nanosecond of a server's time", async () => {
+  const client = await createClient();
+  assert.deepEqual([client.inputStamp(), client.inputStampNs(), client.nowNs()], [NaN, undefined, undefined]);
+  const snapshot = 2n ** 55n + 1n;
+  client.sawServerTime(snapshot);
+  client.sawServerTime(snapshot - 1n);
+  client.sawServerTime(NaN);
+  assert.equal(client.inputStampNs(), snapshot);
+  assert.ok(Math.abs(client.inputStamp() - Number(snapshot) / 1e6) < 1e-4);
+});
+
 test("bad arguments are refused by name", async () => {
   await assert.rejects(createClient({ filter: "kalman" }), /filter must be one of/);
   await assert.rejects(createClient({ interval: NaN }), /intervals from/);
@@ -75,6 +91,16 @@ test("bad arguments are refused by name", async () => {
   const client = await createClient();
   assert.throws(() => client.hint(NaN), /out of range/);
   assert.throws(() => client.server(1), /no server 1/);
+  await assert.rejects(createClient({ servers: 2 ** 32 + 1 }), /servers must be a whole number/);
+  await assert.rejects(createClient({ maxDriftPpm: 2 ** 32 + 1 }), /maxDriftPpm must be a whole number/);
+  assert.throws(() => client.server(0.5), /must be a whole number/);
+  assert.throws(() => client.setSession(7), /a session must be a string/);
+  assert.throws(() => client.receive("bytes"), /bytes must be an ArrayBuffer/);
+  client.hint(1000, undefined, 0);
+  for (const call of ["now", "nowNs", "read", "timeAt", "poll", "inputStamp", "inputStampNs"]) {
+    for (const local of [NaN, Infinity, "1", null]) assert.throws(() => client[call](local), /a local time must be/);
+  }
+  assert.equal(client.now(1), 1001);
   client.close();
   client.close();
   assert.throws(() => client.now(), /closed/);
@@ -92,12 +118,13 @@ test("the types let a right program through, and stop a wrong one", () => {
   const file = join(newProject(), "game.ts");
   const check = (type) => {
     const body = `const clock: ShardClock = await connect("ws://x"); const tick: ${type} = clock.read().tick;`;
-    writeFileSync(file, `import { connect, ShardClock } from "shardclock"; ${body}`);
+    const times = `const ms: ${type} = new Holder().read(1); const ns: bigint | undefined = new Holder().read(1n);`;
+    writeFileSync(file, `import { connect, Holder, ShardClock } from "shardclock"; ${body} ${times}`);
     const flags = "--strict --noEmit --target es2021 --module es2022 --moduleResolution node --skipDefaultLibCheck";
     return spawnSync("tsc", [...flags.split(" "), file], { encoding: "utf8", cwd: newFolder() }).stdout;
   };
   assert.equal(check("number"), "");
-  assert.match(check("string"), /'number' is not assignable to type 'string'/);
+  assert.equal(check("string").match(/'number' is not assignable to type 'string'/g).length, 2);
 });
 
 test("a clock outlasts a restart, and steps only to a new timeline", async (t) => {

@@ -2,7 +2,8 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -10,7 +11,12 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 
 export const root = fileURLToPath(new URL("../../..", import.meta.url));
 export const built = (program) => join(root, "build/dev/bin", program);
-export const shardclock = (...words) => execFileSync(built("shardclock"), words, { encoding: "utf8" });
+export const shardclock = (...words) =>
+  execFileSync(built("shardclock"), words, { encoding: "utf8", stdio: "pipe" });
+export const readSource = (path) => readFileSync(join(root, path), "utf8");
+
+const DEBIAN_WS = "/usr/share/nodejs/ws";
+export const WebSocket = createRequire(import.meta.url)(DEBIAN_WS);
 
 const scratch = mkdtempSync(join(tmpdir(), "shardclock-"));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true, maxRetries: 5 }));
@@ -35,13 +41,33 @@ export async function withCleanup(body) {
   }
 }
 
-// A project with the package and Debian's ws in its node_modules.
-export function newProject() {
+// Runs a program for the length of a test. Resolves to it, with its `log`, once that matches `ready`.
+export async function startProgram(test, command, words, ready, options = {}) {
+  const child = spawn(command, words, options);
+  const exited = once(child, "exit");
+  test.after(() => child.kill() && exited);
+  child.log = "";
+  for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (child.log += text));
+  await eventually(() => ready.test(child.log) || child.exitCode !== null);
+  assert.match(child.log, ready);
+  return child;
+}
+
+// A project with Debian's ws in its node_modules, so that installing the package needs no registry.
+export function emptyProject() {
   const project = newFolder();
+  mkdirSync(join(project, "node_modules"));
+  symlinkSync(DEBIAN_WS, join(project, "node_modules/ws"));
+  writeFileSync(join(project, "package.json"), JSON.stringify({ dependencies: { ws: `file:${DEBIAN_WS}` } }));
+  return project;
+}
+
+// The same, with the package.
+export function newProject() {
+  const project = emptyProject();
   const installed = join(project, "node_modules/shardclock");
   mkdirSync(installed, { recursive: true });
   execFileSync("tar", ["-xf", join(root, "build/js/shardclock.tgz"), "-C", installed, "--strip-components=1"]);
-  symlinkSync("/usr/share/nodejs/ws", join(project, "node_modules/ws"));
   return project;
 }
 
@@ -51,12 +77,27 @@ export function importPackage() {
   return import(pathToFileURL(file));
 }
 
+// The package, loaded, and the exports of its WebAssembly module, which it keeps to itself.
+export async function importWithCore() {
+  const { instantiate } = WebAssembly;
+  let instance;
+  WebAssembly.instantiate = async (...given) => (instance = await instantiate(...given));
+  const api = await importPackage();
+  await api.load();
+  WebAssembly.instantiate = instantiate;
+  return { ...api, core: instance.exports };
+}
+
 export class Server {
   home = newFolder();
   port = 0;
 
-  static async start(test, ...options) {
-    const server = new Server();
+  static start(test, ...options) {
+    return Server.startOn(test, 0, ...options);
+  }
+
+  static async startOn(test, port, ...options) {
+    const server = Object.assign(new Server(), { port });
     test.after(() => server.stop());
     await server.start(...options);
     return server;
@@ -87,8 +128,14 @@ export class Server {
   get url() {
     return `ws://127.0.0.1:${this.port}/`;
   }
-  now() {
-    return JSON.parse(shardclock("now", "--json", "--run-dir", this.runDir));
+  get page() {
+    return `http://127.0.0.1:${this.port}/`;
+  }
+  command(...words) {
+    return shardclock(...words, "--run-dir", this.runDir);
+  }
+  now(...options) {
+    return JSON.parse(this.command("now", "--json", ...options));
   }
 
   // The true time lies between the server's readings before and after, however long each takes.

@@ -1,4 +1,5 @@
 // The demo's pictures.
+import { formatLength } from "./text.js";
 
 export const PLOT_SPAN = 60_000;
 
@@ -10,13 +11,6 @@ export interface Point {
 }
 
 export const colour = (name: string): string => getComputedStyle(document.body).getPropertyValue(`--${name}`);
-
-export function formatLength(ms: number): string {
-  const size = Math.abs(ms);
-  if (size === 0) return "0";
-  const [value, unit] = size < 1 ? [ms * 1000, "µs"] : size < 1000 ? [ms, "ms"] : [ms / 1000, "s"];
-  return `${Number(value.toPrecision(3))} ${unit}`;
-}
 
 /** Clears a canvas, and returns a pen that draws in CSS pixels, with the canvas's size in them. */
 function begin(canvas: HTMLCanvasElement): [CanvasRenderingContext2D, number, number] {

@@ -1,26 +1,20 @@
 // The demo page. It syncs to the server that it came from; a session follows a # in its URL.
 import { connect, Reading } from "../src/browser.js";
-import { drawOrbits, drawPlot, formatLength, PLOT_SPAN } from "./drawing.js";
+import { drawOrbits, drawPlot, PLOT_SPAN } from "./drawing.js";
+import { GameClocks } from "./game_clocks.js";
+import { element, formatLength, formatTime, setText } from "./text.js";
 
 const TIME_TO_CONNECT = 1000;
 
-const element = (id: string): HTMLElement => document.getElementById(id) as HTMLElement;
 const canvas = (id: string): HTMLCanvasElement => element(id) as HTMLCanvasElement;
-
-function show(id: string, text: string): void {
-  if (element(id).textContent !== text) element(id).textContent = text;
-}
-
-function formatTime(ms: number): string {
-  const DAY = 86_400_000;
-  return `${Math.floor(ms / DAY)}d ${new Date(ms % DAY).toISOString().slice(11, 23)}`;
-}
+const show = (id: string, text: string): void => setText(element(id), text);
 
 async function main(): Promise<void> {
   const url = new URL(".", location.href).href.replace(/^http/, "ws");
   const clock = await connect(url);
   Object.assign(window, { clock }); // For the console.
   show("resolution", formatLength(clock.resolution));
+  const gameClocks = new GameClocks();
   const started = clock.localClock();
   let history: (Reading & { local: number })[] = [];
 
@@ -65,16 +59,18 @@ async function main(): Promise<void> {
     show("time", formatTime(now.time));
     show("tick", now.tick.toLocaleString("en"));
     drawOrbits(canvas("orbits"), now.time);
+    gameClocks.draw(now.time);
   }
 
   takeSession();
   addEventListener("hashchange", takeSession);
   setInterval(sample, 200);
   frame();
+  await gameClocks.follow();
 }
 
 element("another").onclick = (event) => {
   event.preventDefault();
-  open(location.href, "_blank", "popup,noopener,width=1080,height=640");
+  open(location.href, "_blank", "popup,noopener,width=1080,height=800");
 };
 main().catch((error: Error) => show("problem", error.message));

@@ -4,7 +4,7 @@ import { entryPoints } from "./entry.js";
 
 export * from "./public.js";
 
-export const { connect, createClient } = entryPoints({
+export const { connect, createClient, load } = entryPoints({
   // Embedded, because a bundler may move this module away from any file beside it, as `vite dev` does.
   loadWasm: async () => Uint8Array.from(atob(CORE_BASE64), (byte) => byte.charCodeAt(0)),
   randomBytes: (count) => crypto.getRandomValues(new Uint8Array(count)),

@@ -1,13 +1,21 @@
-import type { Core, Exports } from "./core.js";
+import { checkBytes, checkChoice, checkCount, checkLocal, checkText } from "./arguments.js";
+import type { Core } from "./core.js";
+import type { Exports } from "./exports.js";
+import { Handle } from "./handle.js";
 import { measureResolution } from "./resolution.js";
 import { SleepWatch } from "./sleep.js";
-import type { Filter, Options, Outcome, Ping, Reading, ServerStatus, State, StepCause, TickRate } from "./types.js";
+import { tickTime } from "./ticks.js";
+import { likeOrNone, orNone, toNs } from "./time.js";
+import type {
+  Bytes, Options, Outcome, Ping, Reading, ServerStatus, Standing, State, StepCause, TickRate, Time,
+} from "./types.js";
 
-const PACKET_SIZE = 80;
-const FILTERS: Filter[] = ["envelope", "lowest-rtt", "median"];
+const SEED_SIZE = 16;
 // The core's names, by number, as they are met.
 const states: State[] = [];
 const stepCauses: StepCause[] = [];
+const standings: Standing[] = [];
+const outcomes: Outcome[] = [];
 
 const hex = (word: number): string => word.toString(16).padStart(8, "0");
 
@@ -18,50 +26,58 @@ export class Client {
   readonly localClock: () => number;
   private readonly wasm: Exports;
   private readonly sleepWatch?: SleepWatch;
-  private pointer: number;
+  private readonly handle: Handle;
   private timeline = { high: 0, low: 0, text: hex(0) + hex(0) };
 
   /** Use `createClient`. */
   constructor(private readonly core: Core, servers: number, options: Options) {
     const { filter = "envelope", maxDriftPpm = 0, burstInterval = 0, interval = 0 } = options;
-    if (!FILTERS.includes(filter)) throw new RangeError(`shardclock: filter must be one of ${FILTERS.join(", ")}`);
+    const filterNumber = checkChoice("filter", filter, core.filters);
+    const ppm = checkCount("maxDriftPpm", Math.ceil(maxDriftPpm));
+    checkCount("servers", servers);
     this.wasm = core.exports;
     this.localClock = options.localClock ?? performance.now.bind(performance);
     this.resolution = options.resolution ?? measureResolution(this.localClock);
     // A clock of the game's own need not keep step with the wall clock.
     if (options.localClock === undefined) this.sleepWatch = new SleepWatch(this.localClock, this.resolution);
-    core.bytes.fill(0).set(options.seed ?? core.platform.randomBytes(16));
-    const ppm = Math.ceil(maxDriftPpm);
-    this.pointer = this.wasm.create(servers, FILTERS.indexOf(filter), ppm, this.resolution, burstInterval, interval);
-    if (this.pointer === 0) {
+    core.bytes.fill(0);
+    core.put(checkBytes(options.seed ?? core.platform.randomBytes(SEED_SIZE)));
+    const pointer = this.wasm.create(servers, filterNumber, ppm, this.resolution, burstInterval, interval);
+    if (pointer === 0) {
       throw new RangeError(
         "shardclock: the limits are 16 servers, a maxDriftPpm of 100000, a resolution of 1000 ms, " +
           "and intervals from 1 ms to an hour",
       );
     }
+    this.handle = new Handle("client", pointer, this.wasm.shardclock_client_destroy);
     try {
       if (options.session !== undefined) this.setSession(options.session);
     } catch (error) {
-      this.wasm.destroy(this.pointer);
+      this.handle.close();
       throw error;
     }
   }
 
   /** Shard time, or NaN while there is none. It goes back only in a step, even if `local` does. */
   now(local: number = this.localClock()): number {
-    return this.wasm.timeNow(this.handle(), local);
+    return this.wasm.timeNow(this.handle.get(), checkLocal(local));
+  }
+
+  /** The same in nanoseconds, or undefined while there is none. */
+  nowNs(local: number = this.localClock()): bigint | undefined {
+    return orNone(this.wasm.shardclock_client_time(this.handle.get(), toNs(checkLocal(local))));
   }
 
   /** The shard time of a past or future reading of the local clock, or NaN while there is none. */
   timeAt(local: number): number {
-    return this.wasm.timeAt(this.handle(), local);
+    return this.wasm.timeAt(this.handle.get(), checkLocal(local));
   }
 
   /** The time with its bound, tick and state. */
   read(local: number = this.localClock()): Reading {
     const { core, wasm } = this;
-    this.watchForSleep(local);
-    wasm.readAt(this.handle(), local);
+    this.watchForSleep(checkLocal(local));
+    wasm.readAt(this.handle.get(), local);
     const { numbers, readingLayout: at } = core;
     const high = numbers[at.timelineHigh];
     const low = numbers[at.timelineLow];
@@ -82,8 +98,8 @@ export class Client {
       driftPpm: numbers[at.driftPpm],
       lastStep: numbers[at.lastStep],
       steps: numbers[at.steps],
-      lastStepCause: (stepCauses[cause] ??= core.text(wasm.stepCauseName(cause))),
-      state: (states[state] ??= core.text(wasm.stateName(state))),
+      lastStepCause: (stepCauses[cause] ??= core.name(wasm.shardclock_step_cause_name(cause))),
+      state: (states[state] ??= core.name(wasm.shardclock_state_name(state))),
       hinted: numbers[at.hinted] !== 0,
       serversDisagree: numbers[at.serversDisagree] !== 0,
       badClockRate: numbers[at.badClockRate] !== 0,
@@ -94,26 +110,32 @@ export class Client {
 
   /** The time to claim for an input, or NaN while no server's time is known. It goes back only on a new timeline. */
   inputStamp(local: number = this.localClock()): number {
-    return this.wasm.inputStamp(this.handle(), local);
+    return likeOrNone(local, this.exactInputStamp(local));
+  }
+
+  /** The same in nanoseconds, which is what a referee takes, or undefined while no server's time is known. */
+  inputStampNs(local: number = this.localClock()): bigint | undefined {
+    return orNone(this.exactInputStamp(local));
   }
 
   /** Reports the time of a snapshot that has come. No later input stamp is before it. */
-  sawServerTime(time: number): void {
-    this.wasm.sawServerTime(this.handle(), time);
+  sawServerTime(time: Time): void {
+    this.wasm.shardclock_client_saw_server_time(this.handle.get(), toNs(time));
   }
 
   /** The shard time at which a tick begins, or NaN while there is no time. */
   tickTime(tick: number): number {
     const { state, tickRate } = this.read();
-    return state === "unsynced" ? NaN : this.wasm.tickTime(tickRate.ticks, tickRate.seconds, tick);
+    const whole = Math.trunc(tick);
+    return state === "unsynced" || !Number.isSafeInteger(whole) ? NaN : tickTime(whole, tickRate);
   }
 
   server(index: number): ServerStatus {
-    const standing = this.wasm.readServer(this.handle(), index);
-    if (standing === 0) throw new RangeError(`shardclock: there is no server ${index}`);
+    const standing = this.wasm.readServer(this.handle.get(), checkCount("a server's index", index));
+    if (standing < 0) throw new RangeError(`shardclock: there is no server ${index}`);
     const { numbers, serverLayout: at } = this.core;
     return {
-      standing: this.core.text(standing),
+      standing: (standings[standing] ??= this.core.name(this.wasm.shardclock_standing_name(standing))),
       sent: numbers[at.sent],
       accepted: numbers[at.accepted],
       rtt: numbers[at.rtt],
@@ -123,64 +145,65 @@ export class Client {
 
   /** A ping that is due, to be sent at once. Call it until there is none. */
   poll(local: number = this.localClock()): Ping | undefined {
-    this.watchForSleep(local);
-    const server = this.wasm.pollAt(this.handle(), local);
-    return server < 0 ? undefined : { server, bytes: this.core.bytes.slice(0, PACKET_SIZE) };
+    this.watchForSleep(checkLocal(local));
+    const server = this.wasm.pollAt(this.handle.get(), local);
+    return server < 0 ? undefined : { server, bytes: this.core.bytes.slice(0, this.wasm.packetSize()) };
   }
 
   /** The local time at which the next ping is due. */
   nextPoll(): number {
-    return this.wasm.nextPoll(this.handle());
+    return this.wasm.nextPoll(this.handle.get());
   }
 
   /** Takes any bytes, from any of the servers. */
-  receive(bytes: Uint8Array, local: number = this.localClock()): Outcome {
+  receive(bytes: Bytes, local: number = this.localClock()): Outcome {
     return this.receiveBetween(bytes, local, local);
   }
 
   /** For a reply that is known only to have come between two local times, such as since the last frame. */
-  receiveBetween(bytes: Uint8Array, earliest: number, latest: number = this.localClock()): Outcome {
-    this.watchForSleep(latest);
-    const head = bytes.subarray(0, this.core.bytes.length);
-    this.core.bytes.set(head);
-    return this.core.text(this.wasm.receiveBetween(this.handle(), head.length, earliest, latest));
+  receiveBetween(bytes: Bytes, earliest: number, latest: number = this.localClock()): Outcome {
+    this.watchForSleep(checkLocal(latest));
+    const size = this.core.put(checkBytes(bytes));
+    const outcome = this.wasm.receiveBetween(this.handle.get(), size, checkLocal(earliest), latest);
+    return (outcomes[outcome] ??= this.core.name(this.wasm.shardclock_outcome_name(outcome)));
   }
 
   /** Gives a time at once, from a stamp in the game's login reply. The first real reply replaces it. */
-  hint(time: number, tickRate: TickRate = { ticks: 60, seconds: 1 }, local: number = this.localClock()): void {
-    if (this.wasm.hintAt(this.handle(), time, tickRate.ticks, tickRate.seconds, local) !== 0) {
+  hint(time: Time, tickRate: TickRate = { ticks: 60, seconds: 1 }, local: number = this.localClock()): void {
+    const [ticks, seconds] = [checkCount("ticks", tickRate.ticks), checkCount("seconds", tickRate.seconds)];
+    const now = toNs(checkLocal(local));
+    if (this.wasm.shardclock_client_hint(this.handle.get(), toNs(time), ticks, seconds, now) !== 0) {
       throw new RangeError("shardclock: the hint's time or tick rate is out of range");
     }
   }
 
   /** Signs pings from now on, and takes only signed replies. A new session may replace it at any moment. */
   setSession(session: string): void {
-    new TextEncoder().encodeInto(session.trim(), this.core.bytes.fill(0).subarray(0, -1));
-    if (this.wasm.setSession(this.handle()) !== 0) {
+    this.core.putText(checkText("a session", session));
+    if (this.wasm.shardclock_client_set_session(this.handle.get(), this.core.shared) !== 0) {
       throw new TypeError("shardclock: this is not a session, as `shardclock token` prints one");
     }
   }
 
   /** For when the device has woken. It starts a burst of pings, and until a reply the bound has no upper limit. */
   resync(): void {
-    this.wasm.resync(this.handle());
+    this.wasm.shardclock_client_resync(this.handle.get());
   }
 
   /** Starts again with so many other servers, and keeps the time: on the same timeline there is no step. */
   replaceServerCount(count: number): void {
-    if (this.wasm.replaceServers(this.handle(), count) !== 0) {
+    if (this.wasm.shardclock_client_replace_servers(this.handle.get(), checkCount("servers", count)) !== 0) {
       throw new RangeError("shardclock: a client needs from 1 to 16 servers");
     }
   }
 
   /** Frees its memory. Any later call but this one throws. */
   close(): void {
-    this.wasm.destroy(this.pointer);
-    this.pointer = 0;
+    this.handle.close();
   }
 
   protected startBurst(): void {
-    this.wasm.startBurst(this.handle());
+    this.wasm.startBurst(this.handle.get());
   }
 
   /** Called when a ping has become due before its time. */
@@ -189,12 +212,11 @@ export class Client {
   private watchForSleep(local: number): void {
     const slept = this.sleepWatch?.check(local) ?? 0;
     if (slept === 0) return;
-    this.wasm.mayHaveSlept(this.handle(), slept);
+    this.wasm.mayHaveSlept(this.handle.get(), slept);
     this.pingsAreDue();
   }
 
-  private handle(): number {
-    if (this.pointer === 0) throw new Error("shardclock: the client is closed");
-    return this.pointer;
+  private exactInputStamp(local: number): bigint {
+    return this.wasm.shardclock_client_input_stamp(this.handle.get(), toNs(checkLocal(local)));
   }
 }

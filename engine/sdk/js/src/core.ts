@@ -1,34 +1,6 @@
-// The WebAssembly module, which every client shares. bridge.cpp defines its functions.
-
-type Pointer = number;
-
-export interface Exports {
-  memory: WebAssembly.Memory;
-  _initialize(): void;
-  sharedAddress(): Pointer;
-  create(servers: number, filter: number, ppm: number, resolution: number, burst: number, interval: number): Pointer;
-  destroy(client: Pointer): void;
-  pollAt(client: Pointer, now: number): number;
-  nextPoll(client: Pointer): number;
-  receiveBetween(client: Pointer, size: number, earliest: number, latest: number): Pointer;
-  timeNow(client: Pointer, now: number): number;
-  timeAt(client: Pointer, local: number): number;
-  readingField(index: number): Pointer;
-  serverField(index: number): Pointer;
-  readAt(client: Pointer, now: number): void;
-  readServer(client: Pointer, server: number): Pointer;
-  tickTime(ticks: number, seconds: number, tick: number): number;
-  hintAt(client: Pointer, time: number, ticks: number, seconds: number, now: number): number;
-  setSession(client: Pointer): number;
-  resync(client: Pointer): void;
-  startBurst(client: Pointer): void;
-  mayHaveSlept(client: Pointer, length: number): void;
-  replaceServers(client: Pointer, count: number): number;
-  inputStamp(client: Pointer, now: number): number;
-  sawServerTime(client: Pointer, time: number): void;
-  stateName(state: number): Pointer;
-  stepCauseName(cause: number): Pointer;
-}
+// The WebAssembly module, which every object shares.
+import type { Exports, Pointer } from "./exports.js";
+import type { Filter, GameErrorCode, Stream } from "./types.js";
 
 /** What differs between browsers and Node. */
 export interface Platform {
@@ -46,21 +18,43 @@ const SERVER_FIELDS = ["sent", "accepted", "rtt", "distance"] as const;
 /** Where in `numbers` each field is. */
 type Layout<Name extends string> = Readonly<Record<Name, number>>;
 
-const SHARED_BYTES = 256;
+const [encoder, decoder] = [new TextEncoder(), new TextDecoder()];
 let loading: Promise<Core> | undefined;
+let loaded: Core | undefined;
+
+/** The module, for the calls that cannot wait for it. */
+export function loadedCore(): Core {
+  if (loaded === undefined) throw new Error("shardclock: first await connect(), createClient() or load()");
+  return loaded;
+}
 
 export class Core {
-  /** Two views of the memory through which packets, text and results cross. */
+  /** The address of the memory through which packets, text and results cross, and views of it. */
+  readonly shared: Pointer;
   bytes!: Uint8Array;
+  integers!: Uint32Array;
+  words!: BigInt64Array;
   numbers!: Float64Array;
+
   readonly readingLayout: Layout<(typeof READING_FIELDS)[number]>;
   readonly serverLayout: Layout<(typeof SERVER_FIELDS)[number]>;
+  /** The C API's enumerations, by number. */
+  readonly filters: readonly Filter[];
+  readonly streams: readonly Stream[];
+  readonly gameErrors: readonly (GameErrorCode | "ok")[];
+  /** SHARDCLOCK_NO_TIME. */
+  readonly noTime: bigint;
 
   private constructor(readonly exports: Exports, readonly platform: Platform) {
     exports._initialize();
+    this.shared = exports.sharedAddress();
     this.renewViews();
     this.readingLayout = this.layout(READING_FIELDS, exports.readingField);
     this.serverLayout = this.layout(SERVER_FIELDS, exports.serverField);
+    this.filters = this.list(exports.filterName);
+    this.streams = this.list(exports.streamName);
+    this.gameErrors = this.list(exports.gameErrorName);
+    this.noTime = exports.toNs(NaN);
   }
 
   /** Loads it once, or again after a failure. */
@@ -83,26 +77,55 @@ export class Core {
     }
     const { exports } = await WebAssembly.instantiate(module, imports);
     const core: Core = new Core(exports as unknown as Exports, platform);
-    return core;
+    return (loaded = core);
+  }
+
+  /** Copies bytes into the shared memory, and returns how many. What is cut short is still too long for the core. */
+  put(bytes: Uint8Array): number {
+    const head = bytes.length > this.bytes.length ? bytes.subarray(0, this.bytes.length) : bytes;
+    this.bytes.set(head);
+    return head.length;
+  }
+
+  /** The same for text, with a NUL after it and no white space around it. Text that does not fit becomes empty. */
+  putText(text: string): number {
+    const trimmed = text.trim();
+    const { read, written = 0 } = encoder.encodeInto(trimmed, this.bytes.subarray(0, -1));
+    const size = read === trimmed.length ? written : 0;
+    this.bytes[size] = 0;
+    return size;
+  }
+
+  /** The text from an address up to a NUL. */
+  text(at: Pointer): string {
+    const memory = new Uint8Array(this.exports.memory.buffer, at);
+    return decoder.decode(memory.subarray(0, memory.indexOf(0)));
   }
 
   /** One of the core's constant strings. */
-  text<Name extends string>(at: Pointer): Name {
-    const memory = new Uint8Array(this.exports.memory.buffer, at);
-    return new TextDecoder().decode(memory.subarray(0, memory.indexOf(0))) as Name;
+  name<Name extends string>(at: Pointer): Name {
+    return this.text(at) as Name;
+  }
+
+  private list<Name extends string>(nameAt: (index: number) => Pointer): Name[] {
+    const names: Name[] = [];
+    while (nameAt(names.length) !== 0) names.push(this.name(nameAt(names.length)));
+    return names;
   }
 
   private layout<Name extends string>(wanted: readonly Name[], nameAt: (index: number) => Pointer): Layout<Name> {
-    const names: string[] = [];
-    while (nameAt(names.length) !== 0) names.push(this.text(nameAt(names.length)));
+    const names = this.list(nameAt);
     const missing = wanted.find((name) => !names.includes(name));
     if (missing !== undefined) throw new Error(`shardclock: core.wasm has no ${missing}; it is from another version`);
     return Object.fromEntries(wanted.map((name) => [name, names.indexOf(name)])) as Layout<Name>;
   }
 
   private renewViews(): void {
-    const { memory, sharedAddress } = this.exports;
-    this.bytes = new Uint8Array(memory.buffer, sharedAddress(), SHARED_BYTES);
-    this.numbers = new Float64Array(memory.buffer, sharedAddress(), SHARED_BYTES / 8);
+    const { buffer } = this.exports.memory;
+    const size = this.exports.sharedSize();
+    this.bytes = new Uint8Array(buffer, this.shared, size);
+    this.integers = new Uint32Array(buffer, this.shared, size / Uint32Array.BYTES_PER_ELEMENT);
+    this.words = new BigInt64Array(buffer, this.shared, size / BigInt64Array.BYTES_PER_ELEMENT);
+    this.numbers = new Float64Array(buffer, this.shared, size / Float64Array.BYTES_PER_ELEMENT);
   }
 }

@@ -7,7 +7,7 @@ import { entryPoints } from "./entry.js";
 
 export * from "./public.js";
 
-export const { connect, createClient } = entryPoints({
+export const { connect, createClient, load } = entryPoints({
   loadWasm: () => readFile(new URL("core.wasm", import.meta.url)),
   randomBytes,
   WebSocket,

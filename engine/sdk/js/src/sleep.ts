@@ -1,5 +1,5 @@
-// On most systems performance.now() stands still while the device sleeps, and the wall clock runs on. The wall clock can
-// also be set, so what it gains is only the most that the device may have slept.
+// On most systems performance.now() stands still while the device sleeps, and the wall clock runs on. The wall clock
+// can also be set, so what it gains is only the most that the device may have slept.
 
 /** A smaller gain may be a slew, or a wait between reading the two clocks. */
 const LEAST_GAIN = 100;

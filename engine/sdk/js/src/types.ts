@@ -1,4 +1,11 @@
-// Every time and length of time is in milliseconds, with a fraction.
+// A time or a length of time that is a number is in milliseconds, with a fraction.
+
+/** Milliseconds as a number, or nanoseconds as a bigint. A call answers in the kind that it is asked in. */
+export type Time = number | bigint;
+export type Like<Asked extends Time> = Asked extends bigint ? bigint : number;
+/** Where there may be no answer, that is NaN among numbers, and undefined among bigints. */
+export type LikeOrNone<Asked extends Time> = Asked extends bigint ? bigint | undefined : number;
+export type Bytes = ArrayBuffer | ArrayBufferView;
 
 export type State = "unsynced" | "synced" | "holdover";
 export type Filter = "envelope" | "lowest-rtt" | "median";
@@ -14,6 +21,24 @@ export type Outcome =
   | "impossible"
   | "too_late"
   | "reordered";
+export type Stream = "inputs" | "snapshots";
+export type GameErrorCode =
+  | "bad_argument"
+  | "bad_rate"
+  | "in_the_past"
+  | "too_many_pending"
+  | "unknown_time"
+  | "overflow"
+  | "never"
+  | "damaged"
+  | "newer_format"
+  | "other_clock"
+  | "outdated"
+  | "no_memory"
+  | "unsynced"
+  | "no_such_clock"
+  | "no_segment"
+  | "timed_out";
 
 export interface Options {
   /** The text that the login server minted. */
@@ -80,4 +105,17 @@ export interface ServerStatus {
 export interface Ping {
   server: number;
   bytes: Uint8Array;
+}
+
+/** How fast a game clock runs, from 0 to 1,000. A numerator of 0 is a pause. */
+export interface GameRate {
+  numerator: number;
+  denominator: number;
+}
+
+/** A time, with the id of its timeline or game clock. */
+export interface Stamp {
+  /** Sixteen hexadecimal digits. */
+  id: string;
+  ns: bigint;
 }

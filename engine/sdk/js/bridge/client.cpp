@@ -1,33 +1,13 @@
-// The C API in JavaScript's terms: times are milliseconds in doubles, since a BigInt would cost more than a read does.
-// A double holds ten years of milliseconds to 0.06 µs. src/core.ts declares these functions.
-#include <algorithm>
-#include <cmath>
+// The client in JavaScript's terms: its structs are lists of named numbers, and its times are milliseconds, since a
+// BigInt would cost more than a read does.
 #include <iterator>
 
 #include "engine/sdk/client_handle.h"
+#include "engine/sdk/js/bridge/shared.h"
 
-#define EXPORT extern "C" __attribute__((used, visibility("default")))
+using namespace shardclock::bridge;
 
 namespace {
-
-using shardclock::kMillisecond;
-
-// Packets, text and results cross in here.
-union {
-  uint8_t bytes[256];
-  char text[256];
-  double numbers[32];
-  uint64_t words[2];
-} shared;
-
-// What is not a number becomes the least time, which every range check refuses.
-int64_t to_ns(double ms) {
-  constexpr double kMost = 4e18;
-  const double ns = ms * kMillisecond;
-  return static_cast<int64_t>(std::rint(ns > -kMost ? std::min(ns, kMost) : -kMost));
-}
-
-double to_ms(int64_t ns) { return ns == SHARDCLOCK_NO_TIME ? NAN : static_cast<double>(ns) / kMillisecond; }
 
 // JavaScript asks for the names once, and finds each number in the shared memory by its name.
 template <class Struct>
@@ -85,8 +65,6 @@ const char* name_of(const Fields& fields, size_t index) {
 
 }  // namespace
 
-EXPORT void* sharedAddress() { return &shared; }
-
 // The seed is in the shared memory.
 EXPORT shardclock_client* create(uint32_t servers, uint32_t filter, int32_t max_drift_ppm, double resolution,
                                  double burst_interval, double interval) {
@@ -106,9 +84,8 @@ EXPORT int32_t pollAt(shardclock_client* client, double now) {
 
 EXPORT double nextPoll(const shardclock_client* client) { return to_ms(shardclock_client_next_poll(client)); }
 
-EXPORT const char* receiveBetween(shardclock_client* client, size_t size, double earliest, double latest) {
-  return shardclock_outcome_name(
-      shardclock_client_receive_between(client, shared.bytes, size, to_ns(earliest), to_ns(latest)));
+EXPORT shardclock_outcome receiveBetween(shardclock_client* client, size_t size, double earliest, double latest) {
+  return shardclock_client_receive_between(client, shared.bytes, size, to_ns(earliest), to_ns(latest));
 }
 
 EXPORT double timeNow(const shardclock_client* client, double now) {
@@ -129,40 +106,13 @@ EXPORT void readAt(const shardclock_client* client, double now) {
   share(reading, kReadingFields);
 }
 
-// The name of the server's standing, or null if there is no such server.
-EXPORT const char* readServer(const shardclock_client* client, uint32_t server) {
+// Returns the server's standing, or -1 if there is no such server.
+EXPORT int32_t readServer(const shardclock_client* client, uint32_t server) {
   shardclock_server_status status;
-  if (shardclock_client_server(client, server, &status) != 0) return nullptr;
+  if (shardclock_client_server(client, server, &status) != 0) return -1;
   share(status, kServerFields);
-  return shardclock_standing_name(static_cast<shardclock_standing>(status.standing));
+  return static_cast<int32_t>(status.standing);
 }
 
-EXPORT double tickTime(uint32_t ticks, uint32_t seconds, double tick) {
-  return to_ms(std::abs(tick) < 0x1p53 ? shardclock_tick_time({ticks, seconds}, static_cast<int64_t>(tick))
-                                       : SHARDCLOCK_NO_TIME);
-}
-
-EXPORT int32_t hintAt(shardclock_client* client, double time, uint32_t ticks, uint32_t seconds, double now) {
-  return shardclock_client_hint(client, to_ns(time), ticks, seconds, to_ns(now));
-}
-
-EXPORT int32_t setSession(shardclock_client* client) { return shardclock_client_set_session(client, shared.text); }
-EXPORT void resync(shardclock_client* client) { shardclock_client_resync(client); }
 EXPORT void startBurst(shardclock_client* client) { client->start_burst(); }
 EXPORT void mayHaveSlept(shardclock_client* client, double length) { client->doubt_clock(0, to_ns(length)); }
-
-EXPORT int32_t replaceServers(shardclock_client* client, uint32_t count) {
-  return shardclock_client_replace_servers(client, count);
-}
-
-EXPORT double inputStamp(shardclock_client* client, double now) {
-  return to_ms(shardclock_client_input_stamp(client, to_ns(now)));
-}
-
-EXPORT void sawServerTime(shardclock_client* client, double time) {
-  shardclock_client_saw_server_time(client, to_ns(time));
-}
-
-EXPORT void destroy(shardclock_client* client) { shardclock_client_destroy(client); }
-EXPORT const char* stateName(shardclock_state state) { return shardclock_state_name(state); }
-EXPORT const char* stepCauseName(shardclock_step_cause cause) { return shardclock_step_cause_name(cause); }

@@ -1,0 +1,126 @@
+// Runs each sample of docs/programming/browser.md. firefox.test.mjs has the two that need a browser.
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import test from "node:test";
+import { pathToFileURL } from "node:url";
+import { promisify } from "node:util";
+
+import { MANUAL_PORT, sample, samples } from "./manual.mjs";
+import { built, emptyProject, eventually, newFolder, newProject, root, startProgram } from "./support.mjs";
+
+const run = promisify(execFile);
+
+// A checkout with the real tools/demo. The stage has done the builds, and the server keeps its files in here.
+function newCheckout() {
+  const cwd = newFolder();
+  const standIns = {
+    "engine/sdk/js/build": "true",
+    "tools/run": `[ "$1" != serve ] || set -- "$@" --state-dir "${cwd}/state"\nexec "${built("shardclock")}" "$@"`,
+  };
+  for (const [name, script] of Object.entries(standIns)) {
+    mkdirSync(dirname(join(cwd, name)), { recursive: true });
+    writeFileSync(join(cwd, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+  }
+  copyFileSync(join(root, "tools/demo"), join(cwd, "tools/demo"));
+  return { cwd, env: { ...process.env, SHARDCLOCK_RUN_DIR: join(cwd, "run") } };
+}
+
+// The last command is a server. It takes the shell's place, so that the test's end stops it.
+function startServer(t, script, checkout) {
+  return startProgram(t, "bash", ["-ec", script.replace(/.*\n$/, "exec $&")], /listening on/, checkout);
+}
+
+function writeModule(project, text, name = "main.mjs") {
+  writeFileSync(join(project, name), text);
+  return join(project, name);
+}
+
+async function assertPrintsWhatIsShown(title) {
+  const { stdout } = await run(process.execPath, [writeModule(newProject(), sample(title, "js"))]);
+  assert.equal(stdout, sample(title, "text"));
+}
+
+const importIn = (project, text, name) => import(pathToFileURL(writeModule(project, text, name)));
+
+// Each takes the section's blocks, which must be in these languages.
+const checks = {
+  "The demo": ["sh sh", async (t, [demo, commands]) => {
+    const checkout = newCheckout();
+    await startServer(t, demo, checkout);
+    const { GameClock, load } = await importIn(newProject(), 'export * from "shardclock";');
+    await load();
+    const TOMORROW = 86_400_000;
+    async function lastRate() {
+      const [world] = await (await fetch(`http://127.0.0.1:${MANUAL_PORT}/clocks`)).json();
+      return world && Object.values(GameClock.decode(Uint8Array.from(world.bytes)).rateAt(TOMORROW)).join("/");
+    }
+    const rates = ["1/1", "1/10", "0/1", "1/10"];
+    for (const command of commands.trim().split("\n")) {
+      await run("bash", ["-ec", command], checkout);
+      const wanted = rates.shift();
+      await eventually(async () => (await lastRate()) === wanted);
+    }
+    assert.deepEqual(rates, []);
+  }],
+
+  "Your first program": ["sh sh js", async (t, [serve, install, program]) => {
+    await startServer(t, serve, newCheckout());
+    const cwd = emptyProject();
+    const env = { ...process.env, HOME: newFolder(), npm_config_offline: "true" };
+    await run("bash", ["-ec", install.replace("/path/to/shardclock/", root)], { cwd, env });
+    const { stdout } = await run(process.execPath, [writeModule(cwd, program)]);
+    assert.match(stdout, /^tick \d+ at [\d.]+ ms, within [\d.]+ ms\n$/);
+  }],
+
+  "Game clocks": ["js text", () => assertPrintsWhatIsShown("Game clocks")],
+  "Exact times": ["js text", () => assertPrintsWhatIsShown("Exact times")],
+
+  "A game's frame": ["js", async (t, [source]) => {
+    const project = newProject();
+    const { Player } = await importIn(project, source);
+    const { createClient, GameClock } = await importIn(project, 'export * from "shardclock";', "api.mjs");
+    let local = 0;
+    const clock = await createClient({ localClock: () => local, resolution: 1 });
+    const player = new Player(clock);
+    assert.deepEqual(Object.values(player.frame()), [NaN, NaN]);
+
+    // Each packet takes 40 ms, and the world pauses at 8 s.
+    clock.hint(0);
+    const world = GameClock.create({ id: "00000000000000a1", shardTime: 0 });
+    world.change(0, 8000, { numerator: 0, denominator: 1 });
+    player.onWorldClock(world.encode());
+    const frames = new Map();
+    for (local = 100; local <= 10_000; local += 20) {
+      player.onSnapshot({ sent: local - 40 });
+      player.onInputReport({ sent: local - 80, arrived: local - 40 });
+      frames.set(local, player.frame());
+    }
+    const { drawAt, inputTick } = frames.get(5000);
+    assert.ok(4930 < drawAt && drawAt <= 4940, `${drawAt}`);
+    assert.deepEqual([inputTick, frames.get(10_000)], [302, { drawAt: 8000, inputTick: 480 }]);
+    assert.ok(player.input("fire").claimed < local);
+    player.onSnapshot({ sent: local });
+    assert.deepEqual(player.input("fire"), { action: "fire", sent: local, claimed: local });
+  }],
+
+  "Your own transport": ["js", async (t, [program]) => {
+    await startServer(t, "tools/run serve\n", newCheckout());
+    const { stdout } = await run(process.execPath, [writeModule(newProject(), program)]);
+    assert.match(stdout, /^shard time is [\d.]+ ms\n$/);
+  }],
+};
+
+await test("each sample has a check", () => {
+  const languages = (blocks) => blocks.map(({ language }) => language).join(" ");
+  assert.deepEqual(Object.fromEntries(Object.entries(samples).map(([title, blocks]) => [title, languages(blocks)])), {
+    ...Object.fromEntries(Object.entries(checks).map(([title, [wanted]]) => [title, wanted])),
+    "In a web page": "html",
+    TLS: "nginx",
+  });
+});
+
+for (const [title, [, check]] of Object.entries(checks)) {
+  await test(title, (t) => check(t, samples[title].map(({ text }) => text)));
+}
