@@ -1,0 +1,19 @@
+/* A game server of release 0.1.0. It reads the clock until its input ends, and fails if the time is ever missing, goes
+ * back, or is on another timeline. */
+#include <poll.h>
+#include <shardclock/shardclock.h>
+#include <stdio.h>
+
+int main(void) {
+  shardclock_reader* reader = shardclock_open(NULL);
+  shardclock_reading last, now;
+  if (reader == NULL || shardclock_read(reader, &last) != SHARDCLOCK_SYNCED) return 1;
+  puts("reading");
+  fflush(stdout);
+  for (struct pollfd input = {0, POLLIN, 0}; poll(&input, 1, 1) == 0; last = now) {
+    if (shardclock_read(reader, &now) == SHARDCLOCK_UNSYNCED) return 1;
+    if (now.shard_ns <= last.shard_ns || now.timeline != last.timeline) return 1;
+  }
+  shardclock_close(reader);
+  return last.state == SHARDCLOCK_SYNCED ? 0 : 1;
+}
