@@ -23,8 +23,11 @@ void Root::start(const ClockSample& now, const Members& members, const SharedSta
   const ShardTime before = keeper_.reference() ? this->time(now.host)
                            : term_.resumed     ? own.value_or(keeper_.high_water(now.host))
                                                : *time;
-  unpublished_ = *time - before > Keeper::kStepThreshold ? *time - before : 0;
-  if (unpublished_ > 0) notice_.announce(unpublished_, *time);
+  // Nor has it taken the steps that only others had heard of, until it publishes the new time.
+  const Nanos taken = notice_.announced;
+  notice_.announced = std::max(taken, announced_to_members_);
+  if (*time - before > Keeper::kStepThreshold) notice_.announce(*time - before, *time);
+  unpublished_ = notice_.announced - taken;
   if (!notice_.downtime.open) {
     DowntimeAccount account = notice_.downtime;
     account.review(offset_at(*time), downtime_);
@@ -79,7 +82,7 @@ void Root::take_newest_account(const Members& members) {
       settled = report.notice.downtime.settled;
     }
     if (started_) continue;
-    notice_.announced = std::max(notice_.announced, report.notice.announced);
+    announced_to_members_ = std::max(announced_to_members_, report.notice.announced);
     notice_.advanced = notice_.advanced || report.notice.advanced;
     for (const Outage& outage : report.notice.outages) notice_.add(outage);
   }

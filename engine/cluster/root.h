@@ -88,6 +88,7 @@ class Root {
   Advance advance_;
   bool advance_expected_ = false;
   Nanos unpublished_ = 0;
+  Nanos announced_to_members_ = 0;  // The most that any had heard of before this term began.
   Nanos owed_ = 0;
   Nanos counted_ = 0;
 
