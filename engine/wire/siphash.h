@@ -41,26 +41,53 @@ class SipHasher {
   }
 
  private:
-  SHARDCLOCK_INLINE static uint64_t rotate(uint64_t word, int bits) { return word << bits | word >> (64 - bits); }
+  // BPF has no rotate instruction, and neither its compiler nor the kernel's JIT orders instructions for a real
+  // processor. In the order that clang chooses, a round takes a third longer than in the order written here, so for BPF
+  // each step is volatile. bench/xdp/run times it.
+  SHARDCLOCK_INLINE static void keep_order([[maybe_unused]] uint64_t& word) {
+#ifdef __bpf__
+    asm volatile("" : "+r"(word));
+#endif
+  }
+
+  template <int kBits>
+  SHARDCLOCK_INLINE static void rotate(uint64_t& word) {
+#ifdef __bpf__
+    uint64_t high;
+    asm volatile("%[high] = %[word]; %[high] >>= %[rest]; %[word] <<= %[bits]; %[word] |= %[high]"
+                 : [word] "+r"(word), [high] "=&r"(high)
+                 : [bits] "i"(kBits), [rest] "i"(64 - kBits));
+#else
+    word = word << kBits | word >> (64 - kBits);
+#endif
+  }
+
+  template <int kBits>
+  SHARDCLOCK_INLINE static void add_rotate_xor(uint64_t& sum, uint64_t& word) {
+    sum += word;
+    keep_order(sum);
+    rotate<kBits>(word);
+    word ^= sum;
+    keep_order(word);
+  }
 
   SHARDCLOCK_INLINE void round() {
-    v0_ += v1_;
-    v1_ = rotate(v1_, 13) ^ v0_;
-    v0_ = rotate(v0_, 32);
-    v2_ += v3_;
-    v3_ = rotate(v3_, 16) ^ v2_;
-    v0_ += v3_;
-    v3_ = rotate(v3_, 21) ^ v0_;
-    v2_ += v1_;
-    v1_ = rotate(v1_, 17) ^ v2_;
-    v2_ = rotate(v2_, 32);
+    add_rotate_xor<13>(v0_, v1_);
+    add_rotate_xor<16>(v2_, v3_);
+    rotate<32>(v0_);
+    add_rotate_xor<17>(v2_, v1_);
+    add_rotate_xor<21>(v0_, v3_);
+    rotate<32>(v2_);
   }
 
   SHARDCLOCK_INLINE uint64_t squeeze() {
-    round();
-    round();
-    round();
-    round();
+    // A round is 32 BPF instructions, so there a loop is quicker than four copies.
+#ifdef __bpf__
+#pragma nounroll
+#elif defined(__GNUC__)
+#pragma GCC unroll 4
+#endif
+    for (int count = 0; count < 4; ++count) round();
     return v0_ ^ v1_ ^ v2_ ^ v3_;
   }
 
