@@ -1,12 +1,15 @@
 #pragma once
 
+#include <bpf/bpf.h>
 #include <bpf/libbpf.h>
+#include <linux/if_link.h>
 #include <net/if.h>
 
 #include <memory>
 
 #include "bench/testbed/frame.h"
 #include "engine/os/descriptor.h"
+#include "net/xdp/card.h"
 
 namespace shardclock::testbed {
 
@@ -23,8 +26,12 @@ class AttachedProgram {
     libbpf_set_print(nullptr);
     object_.reset(bpf_object__open(TESTBED_BPF));
     if (!object_ || bpf_object__load(object_.get()) != 0) throw_errno(errno, "cannot load " TESTBED_BPF);
-    link_.reset(
-        bpf_program__attach_xdp(bpf_object__find_program_by_name(object_.get(), program), interface_index(interface)));
+    // In the mode that the daemon would choose.
+    const int index = interface_index(interface);
+    const bool generic = xdp::read_card(interface, index).may_lose_native_replies();
+    const bpf_link_create_opts options{.sz = sizeof options, .flags = generic ? XDP_FLAGS_SKB_MODE : 0};
+    const int code = bpf_program__fd(bpf_object__find_program_by_name(object_.get(), program));
+    link_ = Descriptor(bpf_link_create(code, index, BPF_XDP, &options));
     if (!link_) throw_errno(errno, std::string("cannot attach an XDP program to ") + interface);
   }
 
@@ -38,7 +45,7 @@ class AttachedProgram {
 
  private:
   std::unique_ptr<bpf_object, decltype(&bpf_object__close)> object_{nullptr, bpf_object__close};
-  std::unique_ptr<bpf_link, decltype(&bpf_link__destroy)> link_{nullptr, bpf_link__destroy};
+  Descriptor link_;
 };
 
 }  // namespace shardclock::testbed

@@ -1,44 +1,34 @@
-// The network interface that XDP runs on, and which of the server's addresses arrive through it.
+// The network interface that --xdp names, and word of changes to the host's network.
 #pragma once
 
-#include <map>
+#include <optional>
 #include <span>
 #include <string>
-#include <tuple>
 
 #include "engine/os/descriptor.h"
-#include "net/socket/address.h"
-#include "net/xdp/frame.h"
-#include "net/xdp/maps.h"
+#include "engine/time/time.h"
+#include "net/xdp/coverage.h"
 
 namespace shardclock::xdp {
 
-inline bool operator<(const Endpoint& a, const Endpoint& b) {
-  return std::tie(a.address[0], a.address[1], a.port) < std::tie(b.address[0], b.address[1], b.port);
-}
-
-using Endpoints = std::map<Endpoint, Binding>;
-
 class Interface {
  public:
-  // Throws SystemError unless it exists and carries Ethernet frames.
-  explicit Interface(const std::string& name);
+  // Throws SystemError unless it exists, carries Ethernet frames, and has or could get an address of `listening`.
+  Interface(const std::string& name, std::span<const Address> listening);
 
   const std::string& name() const { return name_; }
   int index() const { return index_; }
-  bool exists() const;
 
-  // The addresses of the interface and of its VLANs that are among `listening`, or under a wildcard there.
-  // Those of other interfaces are left to the kernel: the way back from them may not be the way that a frame came.
-  Endpoints endpoints(std::span<const Address> listening) const;
-
-  // Sleeps until a link or an address of the host may have changed, or until `stop` is readable.
-  void wait_for_change(int stop) const;
+  // Sleeps until a link or an address of the host may have changed, `stop` is readable, or `longest` has passed.
+  void wait_for_change(int stop, std::optional<Nanos> longest) const;
 
  private:
   std::string name_;
   int index_;
   Descriptor changes_;
 };
+
+// The error for a device that has an XDP program already, or is beneath one that has. Nothing if it is free.
+std::optional<std::string> find_occupant(const HostNetwork& host, int index);
 
 }  // namespace shardclock::xdp

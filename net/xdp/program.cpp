@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
+#include <cstdio>
 #include <vector>
 
 asm(".pushsection .rodata\n"
@@ -26,25 +27,16 @@ constexpr const char* kPrivileges =
     "--xdp needs root, or CAP_BPF, CAP_NET_ADMIN and CAP_PERFMON (AmbientCapabilities= in a systemd unit, --cap-add "
     "for a container)";
 
-std::string occupied(const std::string& interface) {
-  return fmt::format(
-      "{0} has another XDP program, which `ip link show {0}` names; stop its owner, remove it with "
-      "`ip link set {0} xdp off`, or serve without --xdp",
-      interface);
-}
-
 // The verifier's verdict, which is the line before its statistics.
 std::string verifier_verdict(std::string_view log) {
   log = log.substr(0, log.rfind("\nprocessed "));
   return std::string(log.substr(log.rfind('\n') + 1));
 }
 
-std::shared_ptr<bpf_object> load_object(size_t core_count) {
+std::shared_ptr<bpf_object> load_object(std::string_view bytes, size_t core_count) {
   libbpf_set_print(nullptr);
-  std::shared_ptr<bpf_object> object(
-      bpf_object__open_mem(shardclock_bpf_begin, shardclock_bpf_end - shardclock_bpf_begin, nullptr),
-      bpf_object__close);
-  if (!object) throw_errno(errno, "cannot read the embedded XDP program");
+  std::shared_ptr<bpf_object> object(bpf_object__open_mem(bytes.data(), bytes.size(), nullptr), bpf_object__close);
+  if (!object) throw_errno(errno, "cannot read the XDP program");
   bpf_map__set_max_entries(bpf_object__find_map_by_name(object.get(), "cores"), core_count);
   std::vector<char> log(4 << 20);
   bpf_program__set_log_buf(bpf_object__next_program(object.get(), nullptr), log.data(), log.size());
@@ -77,25 +69,57 @@ int link_patiently(int program, const Interface& interface, Mode mode) {
   }
 }
 
+// A link's failure is only an error number. Asked through netlink, most drivers also say why, and libbpf prints that.
+std::string ask_why_refused(int program, const Interface& interface, int error) {
+  static thread_local std::string printed;
+  printed.clear();
+  libbpf_set_print([](libbpf_print_level /*level*/, const char* format, va_list arguments) {
+    char line[256];
+    const int size = vsnprintf(line, sizeof line, format, arguments);
+    printed = line;
+    return size;
+  });
+  if (bpf_xdp_attach(interface.index(), program, XDP_FLAGS_DRV_MODE | XDP_FLAGS_UPDATE_IF_NOEXIST, nullptr) == 0) {
+    bpf_xdp_detach(interface.index(), XDP_FLAGS_DRV_MODE, nullptr);
+  }
+  libbpf_set_print(nullptr);
+  constexpr std::string_view kPrefix = "libbpf: Kernel error message: ";
+  if (!printed.starts_with(kPrefix)) return std::generic_category().message(error);
+  return printed.substr(kPrefix.size(), printed.find('\n') - kPrefix.size());
+}
+
 }  // namespace
 
-Program::Program()
+Program::Program() : Program({shardclock_bpf_begin, static_cast<size_t>(shardclock_bpf_end - shardclock_bpf_begin)}) {}
+
+Program::Program(std::string_view object)
     : core_count_(checked(libbpf_num_possible_cpus(), "cannot count the cores; --xdp needs /sys mounted")),
-      object_(load_object(core_count_)),
+      object_(load_object(object, core_count_)),
       ring_(map_array<ParameterRing>(map_fd("ring"), 1)),
       cores_(map_array<CoreState>(map_fd("cores"), core_count_)) {}
 
-Mode Program::attach(const Interface& interface, Mode mode) {
-  int link = link_patiently(fd(), interface, ring_->mode = mode);
-  if (link == -EOPNOTSUPP) link = link_patiently(fd(), interface, ring_->mode = Mode::generic);
+int Program::attach(const Interface& interface, Mode mode) {
+  const int link = link_patiently(fd(), interface, ring_->mode = mode);
   if (link >= 0) {
     link_ = Descriptor(link);
-    return ring_->mode;
+    return 0;
   }
-  if (link == -EBUSY || link == -EEXIST) throw SystemError(-link, occupied(interface.name()));
-  throw_errno(
-      -link, "cannot attach XDP to " + interface.name(),
-      link == -EPERM ? kPrivileges : "the driver refused XDP: try a smaller MTU, fewer queues (ethtool -L) or LRO off");
+  if (link == -EPERM) throw_errno(EPERM, "cannot attach XDP to " + interface.name(), kPrivileges);
+  if (link == -EBUSY || link == -EEXIST) {
+    const std::optional<std::string> occupant = find_occupant(read_host_network(), interface.index());
+    if (occupant) throw SystemError(-link, *occupant);
+  }
+  return -link;
+}
+
+std::optional<std::string> Program::attach_native(const Interface& interface) {
+  const int error = attach(interface, Mode::native);
+  return error == 0 ? std::nullopt : std::optional(ask_why_refused(fd(), interface, error));
+}
+
+void Program::attach_generic(const Interface& interface) {
+  const int error = attach(interface, Mode::generic);
+  if (error != 0) throw_errno(error, "cannot attach XDP to " + interface.name(), "serve without --xdp");
 }
 
 void Program::detach() {
@@ -127,17 +151,5 @@ uint64_t Program::count(Verdict verdict) const {
 int Program::fd() const { return bpf_program__fd(bpf_object__next_program(object_.get(), nullptr)); }
 
 int Program::map_fd(const char* name) const { return bpf_object__find_map_fd_by_name(object_.get(), name); }
-
-std::string probe(const std::string& interface) {
-  try {
-    const Program program;
-    if (interface.empty()) return {};
-    bpf_xdp_query_opts query{.sz = sizeof query};
-    bpf_xdp_query(Interface(interface).index(), 0, &query);
-    return query.attach_mode == XDP_ATTACHED_NONE ? "" : occupied(interface);
-  } catch (const SystemError& error) {
-    return error.what();
-  }
-}
 
 }  // namespace shardclock::xdp

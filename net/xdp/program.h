@@ -2,6 +2,9 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
 
 #include "net/xdp/interface.h"
 
@@ -13,10 +16,13 @@ class Program {
  public:
   // Loads it, serving nothing. Throws SystemError, with the cause and the remedy.
   Program();
+  // Loads another build of it, for benchmarks.
+  explicit Program(std::string_view object);
 
-  // Attaches it until detach(), or until the process ends in any way. Returns the mode, which is generic if the
-  // driver has no other. Throws SystemError, with the cause and the remedy.
-  Mode attach(const Interface& interface, Mode mode);
+  // Each attaches it until detach(), or until the process ends in any way, and throws SystemError with the cause and
+  // the remedy. If the driver refuses, attach_native() attaches nothing, and returns the driver's reason.
+  std::optional<std::string> attach_native(const Interface& interface);
+  void attach_generic(const Interface& interface);
   // On return no frame is still being handled, so the counts are final.
   void detach();
 
@@ -26,9 +32,11 @@ class Program {
   ParameterRing& ring() { return *ring_; }
   // The sum over all cores.
   uint64_t count(Verdict verdict) const;
+  int fd() const;
 
  private:
-  int fd() const;
+  // Returns an error number, or 0. Throws for the errors that no other mode would get round.
+  int attach(const Interface& interface, Mode mode);
   int map_fd(const char* name) const;
 
   size_t core_count_;
@@ -38,9 +46,5 @@ class Program {
   Endpoints endpoints_;
   Descriptor link_;
 };
-
-// Why this process could not use --xdp, as "cause; remedy", or nothing if it could. It attaches nothing, so it cannot
-// tell whether the driver has native XDP. With no interface named, it tries only the kernel and the privileges.
-std::string probe(const std::string& interface = {});
 
 }  // namespace shardclock::xdp

@@ -4,8 +4,6 @@
 #include <spdlog/spdlog.h>
 #include <sys/syscall.h>
 
-#include "net/xdp/veth.h"
-
 namespace shardclock {
 namespace {
 
@@ -33,18 +31,9 @@ void run_promptly() {
 
 XdpPath::XdpPath(const std::string& interface, std::vector<Address> listening, const ServingContext& context)
     : context_(context),
-      listening_(std::move(listening)),
-      interface_(interface),
+      attachment_(interface, std::move(listening)),
       policy_(context.policy),
       counters_(context.counters.add_row(Transport::xdp)) {
-  const xdp::Endpoints endpoints = interface_.endpoints(listening_);
-  const auto is_wildcard = [](const Address& address) { return address.is_wildcard(); };
-  if (endpoints.empty() && std::none_of(listening_.begin(), listening_.end(), is_wildcard)) {
-    throw SystemError(EADDRNOTAVAIL, fmt::format("XDP on {0} would have nothing to answer; give --listen an address of "
-                                                 "{0}, or 0.0.0.0 or [::]",
-                                                 interface));
-  }
-  program_.serve(endpoints);
   // What the segment holds now may be an earlier daemon's.
   program_.ring().invalidate_before(context.clock.sequence() + 1);
   // The meter needs three samples, and the first request should find an anchor.
@@ -53,8 +42,8 @@ XdpPath::XdpPath(const std::string& interface, std::vector<Address> listening, c
     publish_parameters();
   }
   parameter_thread_.emplace("xdp-anchor", [this](const StopSignal& stop) { refresh_parameters(stop); });
-  attach();
-  address_thread_.emplace("xdp-addresses", [this](const StopSignal& stop) { follow_addresses(stop); });
+  attachment_.update(program_);
+  address_thread_.emplace("xdp-addresses", [this](const StopSignal& stop) { attachment_.follow(program_, stop); });
 }
 
 XdpPath::~XdpPath() {
@@ -62,21 +51,6 @@ XdpPath::~XdpPath() {
   parameter_thread_.reset();
   program_.detach();
   collect_counts();
-}
-
-void XdpPath::attach() {
-  using xdp::Mode, xdp::VethPeer;
-  const VethPeer peer = xdp::inspect_veth_peer(interface_.index());
-  const Mode mode = program_.attach(interface_, peer == VethPeer::drops_replies ? Mode::generic : Mode::native);
-  spdlog::info("answering in {} XDP on {}", mode == Mode::native ? "native" : "generic", interface_.name());
-  if (peer == VethPeer::drops_replies || peer == VethPeer::unknown) {
-    spdlog::warn("native XDP on a veth needs GRO on its peer, or the replies are dropped: ethtool -K PEER gro on");
-  } else if (mode == Mode::generic) {
-    spdlog::warn(
-        "the driver of {} has no native XDP, and generic is slower; give --xdp the card beneath it, or use a "
-        "card whose driver has",
-        interface_.name());
-  }
 }
 
 void XdpPath::before_publishing(const Publication& next) {
@@ -112,22 +86,6 @@ void XdpPath::refresh_parameters(const StopSignal& stop) {
       if (collect_counts()) since_traffic = 0;
     }
     period = since_traffic < kIdleAfter ? kBusyPeriod : kIdlePeriod;
-  }
-}
-
-void XdpPath::follow_addresses(const StopSignal& stop) {
-  for (bool up_to_date = true; !stop.raised();) {
-    up_to_date ? interface_.wait_for_change(stop.fd()) : void(stop.wait(kSecond));
-    try {
-      program_.serve(interface_.endpoints(listening_));
-      up_to_date = true;
-      if (interface_.exists()) continue;
-      return spdlog::warn("{} is gone, and XDP with it; the reactors answer until a restart", interface_.name());
-    } catch (const SystemError& error) {
-      // A passing lack of descriptors or memory must not end the daemon, nor leave it answering for a lost address.
-      program_.serve({});
-      if (std::exchange(up_to_date, false)) spdlog::warn("XDP leaves all to the reactors for now: {}", error.what());
-    }
   }
 }
 

@@ -4,6 +4,7 @@
 #include "net/socket/serving_context.h"
 #include "net/socket/thread.h"
 #include "net/xdp/anchoring.h"
+#include "net/xdp/attachment.h"
 #include "net/xdp/program.h"
 
 namespace shardclock {
@@ -19,16 +20,13 @@ class XdpPath {
   void before_publishing(const Publication& next);
 
  private:
-  void attach();
   void publish_parameters();
   void refresh_parameters(const StopSignal& stop);
-  void follow_addresses(const StopSignal& stop);
   // Says whether the program has handled anything since the last call.
   bool collect_counts();
 
   const ServingContext& context_;
-  const std::vector<Address> listening_;
-  const xdp::Interface interface_;
+  xdp::Attachment attachment_;
   xdp::Program program_;
   xdp::RateMeter meter_;
   uint64_t missed_samples_ = 0;  // In a row.

@@ -17,6 +17,7 @@
 #include "engine/text/units.h"
 #include "engine/time/system_clock.h"
 #include "net/server/server.h"
+#include "net/xdp/forecast.h"
 #include "net/xdp/program.h"
 #include "tools/shardclock/host_problems.h"
 
@@ -129,14 +130,38 @@ Finding check_addresses(Given settings) {
   return {ok, fmt::to_string(fmt::join(names, " "))};
 }
 
+std::optional<std::string> why_xdp_does_not_load() try {
+  const xdp::Program program;
+  return std::nullopt;
+} catch (const SystemError& error) {
+  return error.what();
+}
+
 Finding check_xdp(Given settings) {
-  const std::string& interface = settings.xdp_interface;
-  const std::string fault = xdp::probe(interface);
-  if (fault.empty()) return {ok, interface.empty() ? "the program loads; --xdp would use it" : interface + " is free"};
-  if (interface.empty()) return {note, "not asked for, and not available", fault};
+  std::optional<std::string> fault = why_xdp_does_not_load();
+  if (settings.xdp_interface.empty()) {
+    return fault ? Finding{note, "not asked for, and not available", *fault}
+                 : Finding{ok, "the program loads; --xdp would use it"};
+  }
+  const xdp::Forecast forecast = xdp::forecast(settings.xdp_interface, settings.listen);
+  if (!fault) fault = forecast.occupant;
   // A running daemon's own program looks like any other.
-  if (daemon_runs(settings)) return {note, "cannot be tried while the daemon runs", fault};
-  throw std::runtime_error(fault);
+  if (fault && !daemon_runs(settings)) throw std::runtime_error(*fault);
+
+  Finding finding{forecast.problems.empty() ? ok : warning};
+  const auto add = [&](const xdp::Advice& advice) {
+    finding.detail += (finding.detail.empty() ? "" : "; ") + advice.cause;
+    finding.remedy += (finding.remedy.empty() || advice.remedy.empty() ? "" : "; ") + advice.remedy;
+  };
+  if (fault) {
+    add({"cannot be tried while the daemon runs", *fault});
+  } else if (forecast.problems.empty()) {
+    add({fmt::format("{} has no program, and would answer for {}", settings.xdp_interface, forecast.addresses)});
+  }
+  for (const xdp::Advice& problem : forecast.problems) add(problem);
+  if (forecast.link_reset) add(*forecast.link_reset);
+  if (finding.grade == ok && !finding.remedy.empty()) finding.grade = note;
+  return finding;
 }
 
 // The rules of OwnedDirectory, without creating or locking anything.

@@ -8,7 +8,9 @@
 #include <poll.h>
 #include <sched.h>
 #include <sys/prctl.h>
+#include <sys/utsname.h>
 
+#include <cstring>
 #include <iterator>
 
 #include "net/socket/thread.h"
@@ -114,6 +116,19 @@ bool NetworkTest::xdp_answers(const Packet& request) {
     const std::optional<Packet> reply = receive(200 * kMillisecond);
     return reply && reply->from == request.to && reply->to == request.from && xdp_tally().answered() > before;
   });
+}
+
+bool NetworkTest::falls_silent(const Packet& request) const {
+  return eventually([&] {
+    send(request.frame());
+    return !receive(200 * kMillisecond);
+  });
+}
+
+std::string NetworkTest::veth_mode() {
+  utsname system{};
+  uname(&system);
+  return strverscmp(system.release, "6.3") < 0 ? "generic" : "native";
 }
 
 }  // namespace shardclock::test

@@ -30,6 +30,10 @@ class NetworkTest : public testing::Test {
   std::optional<Packet> receive(Nanos deadline = 30 * kSecond) const;
   // Asks until XDP, and not a reactor, has answered.
   bool xdp_answers(const Packet& request);
+  // Asks until a request stays unanswered.
+  bool falls_silent(const Packet& request) const;
+  // The mode that s0 gets. Kernels before 6.3 do not tell whether a veth's peer takes native replies.
+  static std::string veth_mode();
 
  private:
   Descriptor server_namespace_;

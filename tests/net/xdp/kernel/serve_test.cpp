@@ -48,19 +48,11 @@ class XdpServe : public NetworkTest {
       return xdp_tally().answered() >= wanted;
     }));
   }
-
-  // Asks until a request stays unanswered.
-  bool falls_silent(const Packet& request) {
-    return eventually([&] {
-      send(request.frame());
-      return !receive(200 * kMillisecond);
-    });
-  }
 };
 
 TEST_F(XdpServe, ItServesThePublishedClockOverBothFamilies) {
   serve(kXdp);
-  EXPECT_THAT(daemon().log(), HasSubstr("native XDP on s0"));
+  EXPECT_THAT(daemon().log(), HasSubstr(veth_mode() + " XDP on s0"));
   expect_published_time("10.0.0.1");
   expect_published_time("[fd00::1]");
 }
@@ -211,8 +203,7 @@ TEST_F(XdpServe, ADriverWithoutNativeXdpGetsGenericModeAndAWarning) {
 }
 
 TEST_F(XdpServe, AVethWhosePeerWouldDropRepliesIsServedInGenericMode) {
-  serve(kXdp);
-  if (daemon().log().find("gro on") != std::string::npos) GTEST_SKIP() << "this kernel does not tell about the peer";
+  if (veth_mode() != "native") GTEST_SKIP() << "this kernel does not tell about the peer";
   on_client("ethtool -K c0 gro off");
   serve(kXdp);
   EXPECT_THAT(daemon().log(), AllOf(HasSubstr("generic XDP"), HasSubstr("gro on"), Not(HasSubstr("driver"))));

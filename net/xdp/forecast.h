@@ -1,0 +1,27 @@
+// What --xdp would do on this host, as far as can be told without attaching a program, which can reset the link.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "net/xdp/advice.h"
+#include "net/xdp/card.h"
+
+namespace shardclock::xdp {
+
+struct Forecast {
+  std::optional<std::string> occupant;  // The error, if another program is in the way.
+  std::string addresses;                // Those that it would answer for.
+  std::vector<Advice> problems;         // Why it would be in generic mode, or miss requests.
+  std::optional<Advice> link_reset;
+};
+
+// `listen` is as given to --listen. Throws SystemError where `serve` would refuse the interface.
+Forecast forecast(const std::string& interface, std::vector<Address> listen);
+
+// The same, for a network that has been read. `listening` has both wildcards if both are served.
+Forecast forecast(const HostNetwork& host, int index, std::span<const Card> cards, std::span<const Address> listening);
+
+}  // namespace shardclock::xdp
