@@ -52,6 +52,19 @@ void name_settings(const Card& card, const DriverLimits& limits, std::string_vie
   }
 }
 
+void name_peers_settings(const Card& veth, std::vector<Advice>& advice) {
+  const std::string peer = "the peer of the veth " + veth.name;
+  if (!veth.xdp) {
+    advice.push_back(
+        {"this kernel does not tell whether " + peer + " would take native XDP's replies", "use Linux 6.3 or later"});
+  } else if (!veth.xdp->native) {
+    advice.push_back({peer + " has too many transmit queues",
+                      fmt::format("run `ethtool -L PEER tx {}` where the peer is", veth.receive.used)});
+  } else if (!veth.xdp->transmits) {
+    advice.push_back({peer + " would drop native XDP's replies", "run `ethtool -K PEER gro on` where the peer is"});
+  }
+}
+
 // The cards and bonds at the bottom of a stack of devices.
 void list_cards_beneath(const HostNetwork& host, int index, std::vector<const Device*>& cards) {
   for (const int lower : host.beneath(index)) {
@@ -84,14 +97,8 @@ std::vector<Advice> foresee_generic_mode(const HostNetwork& host, int index, std
   for (const Card& card : cards) {
     const size_t before = advice.size();
     if (const DriverLimits* limits = known_limits(card)) name_settings(card, *limits, "refuses", advice);
-    if (card.is_veth() && !card.xdp) {
-      advice.push_back({fmt::format("this kernel does not tell whether the peer of the veth {} would take native XDP's "
-                                    "replies",
-                                    card.name),
-                        "use Linux 6.3 or later"});
-    } else if (card.may_lose_native_replies()) {
-      advice.push_back({fmt::format("the peer of the veth {} would drop native XDP's replies", card.name),
-                        "run `ethtool -K PEER gro on` where the peer is"});
+    if (card.is_veth()) {
+      name_peers_settings(card, advice);
     } else if (card.xdp && !card.xdp->native && advice.size() == before) {
       // Some drivers also deny having XDP while a setting is in its way.
       advice.push_back(lacks_native_xdp(card.name));
@@ -103,18 +110,16 @@ std::vector<Advice> foresee_generic_mode(const HostNetwork& host, int index, std
 std::vector<Advice> explain_refusal(const HostNetwork& host, int index, std::span<const Card> cards,
                                     const std::string& words) {
   std::vector<Advice> advice = foresee_generic_mode(host, index, cards);
-  if (!advice.empty()) return advice;
+  if (!advice.empty()) {
+    advice.front().cause += fmt::format(" ({})", words);
+    return advice;
+  }
   const std::string& name = host.devices.at(index).name;
   // The kernel's words for a driver with no XDP, and a bond's for such a port.
   if (words.find("does not support XDP") != std::string::npos) return {lacks_native_xdp(name)};
   advice.push_back({fmt::format("{} refused native XDP ({})", name, words)});
   for (const Card& card : cards) {
-    if (card.is_veth()) {
-      if (words.find("queues") == std::string::npos) continue;
-      advice.front().remedy = fmt::format("run `ethtool -L PEER tx {}` where the peer is", card.receive.used);
-    } else if (known_limits(card) == nullptr) {
-      name_settings(card, kUsualLimits, "may be refusing", advice);
-    }
+    if (!card.is_veth() && known_limits(card) == nullptr) name_settings(card, kUsualLimits, "may be refusing", advice);
   }
   return advice;
 }

@@ -159,7 +159,7 @@ TEST_F(XdpTopology, EnasLimitsAndItsLinkResetAreForeseen) {
   // As an instance starts.
   cards_ = {{.name = "eth0", .driver = "ena", .mtu = 9001, .combined = {8, 8}, .xdp = Card::XdpFeatures{}}};
   EXPECT_THAT(foreseen(), ElementsAre(HasSubstr("ip link set eth0 mtu 3498"), HasSubstr("ethtool -L eth0 combined 4")));
-  EXPECT_EQ(explained("there is no enough space"), foreseen());
+  EXPECT_THAT(explained("its words"), ElementsAre(HasSubstr("MTU of 9001 (its words); run"), foreseen().back()));
 
   cards_[0].combined.used = 4;
   cards_[0].xdp = {.native = true, .jumbo_frames = true};
