@@ -24,7 +24,8 @@ namespace {
 
 // A reply counts if it arrives within this of the step's end, and a probe within this of leaving.
 constexpr Nanos kPatience = 5 * kMillisecond;
-constexpr double kProbesPerSecond = 2000;
+// Beside a light load there are fewer, so that they do not become the load.
+constexpr int64_t kMostProbesPerSecond = 2000, kFewestRequestsPerProbe = 5;
 constexpr size_t kBatch = 32;
 // No turn of the sending loop takes this long by itself.
 constexpr Nanos kLongestTurn = 200 * kMicrosecond;
@@ -133,9 +134,10 @@ class Stream {
 // One ordinary client, whose replies pass the kernel's checks and then the ledger's.
 class Prober {
  public:
-  explicit Prober(const Crowd& crowd)
+  Prober(const Crowd& crowd, int64_t rate)
       : socket_(checked(socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK, 0), "cannot open a socket")),
-        ledger_(crowd, kPatience, 1 << 16, now().ns) {
+        ledger_(crowd, kPatience, 1 << 16, now().ns),
+        gaps_(static_cast<double>(rate) / kSecond) {
     const int on = 1;
     checked(setsockopt(socket_.get(), SOL_SOCKET, SO_TIMESTAMPNS, &on, sizeof on), "cannot turn on stamps");
     const sockaddr_in server = {AF_INET, htons(kServerPort), {htonl(kServerIp)}};
@@ -172,7 +174,7 @@ class Prober {
   Ledger ledger_;
   HostTime next_;
   std::minstd_rand random_{std::random_device()()};
-  std::exponential_distribution<double> gaps_{kProbesPerSecond / kSecond};
+  std::exponential_distribution<double> gaps_;
 };
 
 class Generator {
@@ -184,7 +186,7 @@ class Generator {
         flooder_(interface, crowd, kFlooderIp, 1) {}
 
   void step(int64_t rate, int64_t flood_rate, int64_t burst, Nanos duration) {
-    Prober prober(crowd_);
+    Prober prober(crowd_, std::clamp<int64_t>(rate / kFewestRequestsPerProbe, 1, kMostProbesPerSecond));
     Arrivals players(rate, burst), flood(flood_rate, burst);
     const ReplyCounts before = counter_.counts();
     uint64_t sent = 0, flood_sent = 0;

@@ -22,7 +22,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--topology", choices=TOPOLOGIES, default="plain", help="what lies between card and server; see network.py")
     add("--rounds", type=int, default=3, help="turns for each contender (default 3)")
     add("--seconds", type=float, default=1, help="the length of a step (default 1)")
-    add("--rate", type=int, default=100_000, help="requests a second for stamps and profile (default 100000)")
+    add("--rate", type=int, default=100_000, help="requests a second in the trials with a fixed load (default 100000)")
     add("--out", type=Path, default=BUILD / "testbed", help="for the tables, rows and plot (default build/testbed)")
     add("--resume", action="store_true", help="keep the rows that are in --out, and use their capacities")
     arguments = parser.parse_args()

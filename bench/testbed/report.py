@@ -72,6 +72,22 @@ def by_rate(rows: list[Row]) -> list[list[Row]]:
     return [[row for row in rows if row["rate"] == rate] for rate in sorted({row["rate"] for row in rows})]
 
 
+def departures(table: Rows) -> Table:
+    yield "Server|Requests/s|p50 µs|p99 µs|p50 ÷ chrony's|p99 ÷ chrony's|Latest t3 µs|Beyond its error".split("|")
+    keys = "t3_p50_ns", "t3_p99_ns"
+    for rate in sorted({row["rate"] for rows in table.values() for row in rows}):
+        at_rate = {name: [row for row in rows if row["rate"] == rate] for name, rows in table.items()}
+        for name, rows in at_rate.items():
+            yield [
+                name,
+                f"{rate:,}",
+                *(f"{middle(rows, key) / 1000:,.2f}" for key in keys),
+                *(ratio(at_rate, name, "chrony", key, ".2f") for key in keys),
+                f"{max(row['t3_latest_ns'] for row in rows) / 1000:+,.1f}",
+                f"{total(rows, 't3_beyond_error')} of {total(rows, 'departures')}",
+            ]
+
+
 def curve(table: Rows) -> Table:
     yield "Server|Requests/s|Answered|Outside p50 µs|Outside p99 µs|Round trip p50 µs|Round trip p99 µs".split("|")
     keys = [f"{part}_{rank}_ns" for part in ("outside", "round_trip") for rank in ("p50", "p99")]
@@ -132,7 +148,8 @@ def reactors(table: Rows) -> Table:
 
 
 TABLES: dict[str, Callable[[Rows], Table]] = {
-    table.__name__: table for table in (capacity, stamps, bursts, curve, memory, overload, flood, reactors)
+    table.__name__: table
+    for table in (capacity, stamps, bursts, departures, curve, memory, overload, flood, reactors)
 }
 
 

@@ -61,6 +61,20 @@ class Session:
         )
         return step
 
+    def watched_step(self, rate: float, seconds: float, core: int) -> Step:
+        """A step, with what departures.cpp prints about it. That program runs on `core`."""
+        server = self.server
+        run_dir = [] if server.contender.requests == "ntp" else [server.folder / "run"]
+        words = server.host.command(PROGRAMS / "testbed_departures", server.host.name, *run_dir, cores=str(core))
+        with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as watcher:
+            assert watcher.stdout
+            watcher.stdout.readline()
+            step = self.step(rate, seconds)
+            line, _ = watcher.communicate()
+        if watcher.returncode:
+            raise SystemExit(f"the departures of {server.contender.name} could not be watched")
+        return step | dict(json.loads(line))
+
     def warm_up(self) -> None:
         deadline = time.monotonic() + 60
         while share(self.offer(20_000, 0.02), "answered", "sent") < 0.5:

@@ -15,6 +15,8 @@ from session import Session, Step, kept_up, passed, session, share
 Row = dict[str, Any]
 Rows = dict[str, list[Row]]
 
+LIGHT_RATE = 1000
+
 
 @dataclass
 class Bench:
@@ -98,6 +100,17 @@ def stamps(bench: Bench, contenders: list[Contender], burst: int = 1) -> Rows:
 def bursts(bench: Bench, contenders: list[Contender]) -> Rows:
     """The same load in bursts, as from a network card that holds interrupts back."""
     return stamps(bench, contenders, burst=32)
+
+
+def departures(bench: Bench, contenders: list[Contender]) -> Rows:
+    """Each reply's t3 against the moment that its frame left, at a light load and at the usual one."""
+    rows: Rows = {}
+    for name, running in bench.turns(contenders):
+        # Each load has a moment to settle, and the light one a longer step, for enough replies to give a p99.
+        for rate, seconds in (LIGHT_RATE, 2 * bench.seconds), (bench.rate, bench.seconds):
+            running.offer(rate, bench.seconds / 2)
+            rows.setdefault(name, []).append(running.watched_step(rate, seconds, bench.network.players.core))
+    return rows
 
 
 def curve(bench: Bench, contenders: list[Contender]) -> Rows:
@@ -193,6 +206,7 @@ TRIALS = {
     ),
     "stamps": Trial(stamps, "chrony uring-ntp uring-native mmsg-ntp xdp-ntp xdp-native"),
     "bursts": Trial(bursts, "chrony uring-ntp xdp-ntp"),
+    "departures": Trial(departures, "chrony uring-ntp uring-native mmsg-native"),
     "curve": Trial(curve, "chrony uring-ntp mmsg-ntp xdp-ntp"),
     "memory": Trial(memory, "uring-native xdp-native"),
     "overload": Trial(overload, "uring-native xdp-native"),
