@@ -39,6 +39,11 @@ class Limiter {
     return mix_bits(++excess_ ^ seed) >> 61 == 0;
   }
 
+  // The memory that admit() reads first, for a caller that can fetch it early.
+  const void* first_read(uint64_t network, uint64_t seed) const {
+    return &pairs_[pair_of(network & Source::kPrefix48, seed)];
+  }
+
  private:
   static constexpr int kPairBits = 13;
   // A /48 that owes no more than this is quiet. It adds as much to an IPv6 source's burst.
@@ -51,6 +56,10 @@ class Limiter {
   struct Pair {
     Entry entries[2];
   };
+
+  SHARDCLOCK_INLINE static uint64_t pair_of(uint64_t key, uint64_t seed) {
+    return mix_bits(key ^ seed) >> (64 - kPairBits);
+  }
 
   // Narrowest first, so that what one limit refuses costs the wider networks nothing.
   SHARDCLOCK_INLINE bool admit_from_busy_48(uint64_t network, ShardTime now, RateLimit limit, uint64_t seed) {
@@ -68,7 +77,7 @@ class Limiter {
 
   // Returns what `key` owes with this request. A request that takes it over a second is not charged.
   SHARDCLOCK_INLINE Nanos charge(uint64_t key, ShardTime now, Nanos interval, uint64_t seed) {
-    Pair& pair = pairs_[mix_bits(key ^ seed) >> (64 - kPairBits)];
+    Pair& pair = pairs_[pair_of(key, seed)];
     const bool first = pair.entries[0].key == key, second = pair.entries[1].key == key;
     const Nanos first_owes = owed(pair.entries[0], now), second_owes = owed(pair.entries[1], now);
     // Bitwise, because among many sources a branch here cannot be predicted.

@@ -13,7 +13,13 @@ class BackEnd : public Sender {
   // Serves until the signal that it was made with is raised, and then what is left in the sockets.
   virtual void run(PacketPath& path) = 0;
 
+  void send(const Listener& listener, std::span<mmsghdr> replies) final;
+  WallTime send_stamped(const Listener& listener, mmsghdr& reply) final;
+  void warm_up(const Listener& listener, const msghdr& reply) final;
+
  protected:
+  virtual void send_batch(const Listener& listener, std::span<mmsghdr> replies) = 0;
+
   // Enough to empty a full socket. The limit is for one that could not be closed to new datagrams.
   static constexpr int kMostLastTurns = 2000;
 };

@@ -31,7 +31,7 @@ class MmsgBackEnd final : public BackEnd {
   }
 
   // sendmmsg stops at the first reply that the kernel refuses.
-  void send(const Listener& listener, std::span<mmsghdr> replies) override {
+  void send_batch(const Listener& listener, std::span<mmsghdr> replies) override {
     for (size_t done = 0; done < replies.size();) {
       done += std::max(sendmmsg(listener.socket.get(), &replies[done], replies.size() - done, MSG_DONTWAIT), 0);
       if (done < replies.size()) replies[done++].msg_len = 0;
@@ -65,6 +65,7 @@ class MmsgBackEnd final : public BackEnd {
     const int count = recvmmsg(listener.socket.get(), messages_, kBatch, MSG_DONTWAIT | MSG_TRUNC, nullptr);
     if (count <= 0) return false;
     path.begin_batch(count);
+    for (int i = 0; i < count; ++i) path.prefetch(buffers_[i].from);
     for (int i = 0; i < count; ++i) {
       Buffer& buffer = buffers_[i];
       path.handle(

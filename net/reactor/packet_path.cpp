@@ -1,5 +1,8 @@
 #include "net/reactor/packet_path.h"
 
+#include <algorithm>
+#include <utility>
+
 namespace shardclock {
 namespace {
 
@@ -44,6 +47,9 @@ Arrival read_arrival(std::span<uint8_t> control, msghdr& reply) {
   return arrival;
 }
 
+// After so long a pause, a send is slower by an amount that is hard to foresee, and there is time to spare.
+constexpr Nanos kColdAfter = 64 * kMicrosecond;
+
 }  // namespace
 
 PacketPath::PacketPath(const ClockReader& clock, const Seqlock<Policy>& policy, CounterRow& counters, Sender& sender,
@@ -58,9 +64,7 @@ PacketPath::PacketPath(const ClockReader& clock, const Seqlock<Policy>& policy, 
 }
 
 void PacketPath::begin_batch(size_t datagrams) {
-  // Replies that share a system call share a t3, which is early by the cost of those before them. So they leave one
-  // at a time while the reactor keeps up, and in larger batches as it falls behind.
-  send_batch_ = std::clamp<size_t>(datagrams / 4, 1, Sender::kMaxBatch);
+  batch_size_.note_backlog(datagrams);
   policy_.refresh();
   const WallTime wall(read_kernel_clock(CLOCK_REALTIME));
   const ShardTime now = timeline_.now();
@@ -91,7 +95,9 @@ void PacketPath::handle(const Listener& listener, const Datagram& datagram) {
   // Release 0.1.0 knows of no second reply, and a copy of a poll gets no more bytes than it brings.
   if (reply.decision.is_new_from_member && reply.decision.session.sequenced()) [[unlikely]]
     return answer_member(message, reply.decision, arrival.stamp);
-  if (++waiting_ >= send_batch_) flush();
+  // An estimate would widen a member's bound, and on loopback there is no network to absorb one that is too long.
+  reply.allows_for_send = reply.decision.session.signer != Signer::member && !source.loopback;
+  if (++waiting_ >= batch_size_.get()) flush();
 }
 
 void PacketPath::answer_member(const msghdr& message, const Decision& decision, WallTime arrived) {
@@ -113,20 +119,40 @@ Verdict PacketPath::pass_to_keeper(const Datagram& datagram, Source source, cons
              : Verdict::send_failed;
 }
 
+// The error covers the whole estimate, so the earliest time that a reply proves is the same as without one.
+void PacketPath::write_replies(ShardTime now, Nanos send_delay) {
+  for (Reply& reply : std::span(replies_, waiting_)) {
+    const Nanos ahead = reply.allows_for_send ? send_delay : 0;
+    ClockFacts facts = timeline_.facts();
+    facts.error += StampConverter<ShardTime>::error(now - reply.decision.t2) + ahead;
+    if (!stamped_with_time_) facts.state = State::unsynced;
+    reply.data.iov_len = finish(reply.decision, now + ahead, facts, reply.bytes);
+  }
+}
+
+void PacketPath::send_replies(ShardTime now) {
+  const Nanos idle = now - std::exchange(last_send_, now);
+  if (waiting_ == 1 && replies_[0].allows_for_send && send_delay_.wants_sample(idle, now)) [[unlikely]] {
+    const WallTime wall(read_kernel_clock(CLOCK_REALTIME));
+    write_replies(now, send_delay_.estimate(idle));
+    return send_delay_.add_sample(idle, now, sender_.send_stamped(*listener_, messages_[0]) - wall);
+  }
+  write_replies(now, send_delay_.estimate(idle));
+  sender_.send(*listener_, std::span(messages_, waiting_));
+}
+
 void PacketPath::flush() {
   if (waiting_ == 0) return;
-  const ShardTime t3 = timeline_.now();
-  for (Reply& reply : std::span(replies_, waiting_)) {
-    ClockFacts facts = timeline_.facts();
-    facts.error += StampConverter<ShardTime>::error(t3 - reply.decision.t2);
-    if (!stamped_with_time_) facts.state = State::unsynced;
-    reply.data.iov_len = finish(reply.decision, t3, facts, reply.bytes);
+  ShardTime now = timeline_.now();
+  if (now - last_send_ > kColdAfter) {
+    sender_.warm_up(*listener_, messages_[0].msg_hdr);
+    now = timeline_.now();
   }
-  sender_.send(*listener_, std::span(messages_, waiting_));
+  send_replies(now);
   for (size_t i = 0; i < waiting_; ++i) {
     const bool sent = messages_[i].msg_len != 0;
     counters_.count(sent ? Verdict::answered : Verdict::send_failed);
-    if (sent) counters_.count_dwell(std::max<Nanos>(t3 - replies_[i].decision.t2, 0));
+    if (sent) counters_.count_dwell(std::max<Nanos>(now - replies_[i].decision.t2, 0));
   }
   waiting_ = 0;
 }

@@ -8,8 +8,11 @@
 #include "engine/time/stamp_converter.h"
 #include "engine/timeline/local_timeline.h"
 #include "engine/wire/responder.h"
+#include "net/reactor/batch_size.h"
 #include "net/reactor/listener.h"
 #include "net/reactor/member_replies.h"
+#include "net/reactor/send_delay.h"
+#include "net/reactor/sender.h"
 #include "net/socket/member_inbox.h"
 
 namespace shardclock {
@@ -27,15 +30,6 @@ struct Datagram {
   size_t size;
 };
 
-class Sender {
- public:
-  static constexpr size_t kMaxBatch = 16;
-
-  virtual ~Sender() = default;
-  // Never waits. Sets each reply's msg_len, to 0 if the kernel refused it.
-  virtual void send(const Listener& listener, std::span<mmsghdr> replies) = 0;
-};
-
 class PacketPath {
  public:
   PacketPath(const ClockReader& clock, const Seqlock<Policy>& policy, CounterRow& counters, Sender& sender,
@@ -43,6 +37,11 @@ class PacketPath {
 
   // Call after receiving a batch of about `datagrams`, before handling it.
   void begin_batch(size_t datagrams);
+  // Call for each datagram of a batch before handling any. The kernel's work pushes the limiter out of the caches, and
+  // this lets the misses overlap.
+  void prefetch(const Address& from) const {
+    __builtin_prefetch(limiter_.first_read(from.source().network, policy_.get().limiter_seed));
+  }
   // The datagram's memory is free again on return.
   void handle(const Listener& listener, const Datagram& datagram);
   // Sends the replies that are still waiting.
@@ -51,6 +50,7 @@ class PacketPath {
  private:
   struct Reply {
     Decision decision;
+    bool allows_for_send;  // Whether its t3 may be an estimate.
     Address to;
     iovec data;
     alignas(cmsghdr) uint8_t control[CMSG_SPACE(sizeof(in6_pktinfo))];
@@ -58,6 +58,8 @@ class PacketPath {
   };
 
   void answer_member(const msghdr& message, const Decision& decision, WallTime arrived);
+  void send_replies(ShardTime now);
+  void write_replies(ShardTime now, Nanos send_delay);
   Verdict pass_to_keeper(const Datagram& datagram, Source source, const msghdr& reply, ShardTime now);
 
   alignas(64) Limiter limiter_;
@@ -71,7 +73,9 @@ class PacketPath {
   const MemberInbox* inbox_;
   const Listener* listener_ = nullptr;  // The one that the waiting replies leave by.
   size_t waiting_ = 0;
-  size_t send_batch_ = 1;
+  SendDelay send_delay_;
+  BatchSize batch_size_;
+  ShardTime last_send_;
   bool stamped_with_time_ = false;  // Whether the host had time when this batch's t2s were taken.
   Reply replies_[Sender::kMaxBatch] = {};
   mmsghdr messages_[Sender::kMaxBatch] = {};

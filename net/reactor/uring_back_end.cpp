@@ -39,15 +39,10 @@ class UringBackEnd final : public BackEnd {
 
   // sendmmsg gives up the core between messages whenever another thread wants it, as the kernel's receive thread
   // does all the time under load. A ring sends the whole batch first.
-  void send(const Listener& listener, std::span<mmsghdr> replies) override {
-    for (mmsghdr& reply : replies) {
-      io_uring_sqe* entry = io_uring_get_sqe(sends_.get());
-      io_uring_prep_sendmsg(entry, static_cast<int>(&listener - listeners_.data()), &reply.msg_hdr, MSG_DONTWAIT);
-      entry->flags |= IOSQE_FIXED_FILE;
-      io_uring_sqe_set_data(entry, &reply);
-    }
-    // With MSG_DONTWAIT, each has succeeded or failed by the time that it is submitted.
-    while (io_uring_cq_ready(sends_.get()) < replies.size()) sends_.submit_and_wait(replies.size());
+  void send_batch(const Listener& listener, std::span<mmsghdr> replies) override {
+    for (mmsghdr& reply : replies) queue_send(static_cast<int>(&listener - listeners_.data()), reply);
+    // With MSG_DONTWAIT, each has succeeded or failed by the time that it is submitted. Only a failure is reported.
+    while (io_uring_sq_ready(sends_.get()) != 0) sends_.submit_and_wait(0);
     io_uring_cqe* completions[kMaxBatch];
     const unsigned count = io_uring_peek_batch_cqe(sends_.get(), completions, kMaxBatch);
     for (const io_uring_cqe* completion : std::span(completions, count)) {
@@ -68,10 +63,29 @@ class UringBackEnd final : public BackEnd {
     uint8_t bytes[kMaxDatagram];
   };
 
+  void queue_send(int listener, mmsghdr& reply) {
+    const msghdr& message = reply.msg_hdr;
+    io_uring_sqe* entry = io_uring_get_sqe(sends_.get());
+    // A plain send spares the kernel from copying a header, but cannot name the address to send from.
+    if (message.msg_controllen == 0 && sends_.can_send_to_address()) {
+      io_uring_prep_send(entry, listener, message.msg_iov->iov_base, message.msg_iov->iov_len, MSG_DONTWAIT);
+      io_uring_prep_send_set_addr(entry, static_cast<const sockaddr*>(message.msg_name), message.msg_namelen);
+    } else {
+      io_uring_prep_sendmsg(entry, listener, &message, MSG_DONTWAIT);
+    }
+    entry->flags |= IOSQE_FIXED_FILE | IOSQE_CQE_SKIP_SUCCESS;
+    io_uring_sqe_set_data(entry, &reply);
+    reply.msg_len = message.msg_iov->iov_len;
+  }
+
   unsigned serve_completions(PacketPath& path) {
     io_uring_cqe* completions[kBuffers];
     const unsigned count = io_uring_peek_batch_cqe(ring_.get(), completions, kBuffers);
     path.begin_batch(count);
+    // A completion with no buffer names the first, which does no harm.
+    for (const io_uring_cqe* completion : std::span(completions, count)) {
+      path.prefetch(buffers_[completion->flags >> IORING_CQE_BUFFER_SHIFT].from);
+    }
     for (const io_uring_cqe* completion : std::span(completions, count)) complete(*completion, path);
     path.flush();
     io_uring_cq_advance(ring_.get(), count);

@@ -52,7 +52,52 @@ TEST_P(EachBackEnd, ARefusedReplyIsMarkedAndTheRestLeaveByTheirOwnSocket) {
   }
 }
 
-// Batches of every size form while the daemon is paused.
+TEST_P(EachBackEnd, AWarmUpSendsNothingAndALoneReplyIsStampedOrMarked) {
+  const UdpSocket client(listeners[1].address, "127.0.0.1");
+  Address good = Address::of(client.fd()), refused = kAnyPort;
+  uint8_t byte = 7;
+  iovec data = {&byte, 1};
+  mmsghdr reply = {{.msg_name = &good, .msg_namelen = good.size(), .msg_iov = &data, .msg_iovlen = 1}};
+  back_end->warm_up(listeners[1], reply.msg_hdr);
+  byte = 8;
+  const WallTime before(read_kernel_clock(CLOCK_REALTIME));
+  EXPECT_GE(back_end->send_stamped(listeners[1], reply), before);
+  EXPECT_EQ(reply.msg_len, 1U);
+  EXPECT_EQ(client.receive(), Bytes{8});
+
+  reply.msg_hdr.msg_name = &refused;
+  EXPECT_EQ(back_end->send_stamped(listeners[1], reply), WallTime());
+  EXPECT_EQ(std::exchange(reply.msg_len, 99), 0U);
+  back_end->send(listeners[1], {&reply, 1});
+  EXPECT_EQ(reply.msg_len, 0U);
+}
+
+// A batch's sends name the address to leave from only where the socket is bound to all of them.
+TEST_P(EachBackEnd, AFullBatchLeavesFromTheAddressesThatItNames) {
+  const UdpSocket client(listeners[0].address, "127.0.0.1");
+  Address to = Address::of(client.fd());
+  uint8_t byte = 7;
+  iovec data = {&byte, 1};
+  alignas(cmsghdr) uint8_t control[CMSG_SPACE(sizeof(in_pktinfo))] = {};
+  store(control, cmsghdr{CMSG_LEN(sizeof(in_pktinfo)), IPPROTO_IP, IP_PKTINFO});
+  store(control + CMSG_LEN(0), in_pktinfo{.ipi_spec_dst = {htonl(INADDR_LOOPBACK + 8)}});
+  std::vector<mmsghdr> replies;
+  replies.reserve(Sender::kMaxBatch);
+  for (size_t i = 0; i < Sender::kMaxBatch; ++i) {
+    replies.push_back({{&to, to.size(), &data, 1, control, i % 2 == 0 ? 0 : sizeof control}});
+  }
+  back_end->send(listeners[0], replies);
+  size_t named = 0;
+  for (const mmsghdr& reply : replies) {
+    EXPECT_EQ(reply.msg_len, 1U);
+    Address sender;
+    ASSERT_EQ(client.receive(30 * kSecond, &sender), Bytes{7});
+    named += sender.text().starts_with("127.0.0.9:") ? 1 : 0;
+  }
+  EXPECT_EQ(named, Sender::kMaxBatch / 2);
+}
+
+// Backlogs of every size form while the daemon is paused.
 TEST(Reactor, ABacklogOfAnySizeIsAnsweredWhole) {
   for (const char* io : {"auto", "mmsg"}) {
     Daemon daemon({"--io", io, "--cores", std::to_string(allowed_cores().back())});
