@@ -24,10 +24,11 @@ class BatchSize {
   size_t get() const { return size_; }
 
  private:
-  // An overload reaches full batches in about 20 ms.
-  static constexpr double kReadsAveraged = 128;
+  // Batches start once some 8,000 datagrams have been read from long backlogs. That is more than a few lost time
+  // slices cause, and the excess meanwhile fits in the socket's buffer.
+  static constexpr double kReadsAveraged = 512;
   // Random arrivals stay well under this until a core is close to what it can send one at a time.
-  static constexpr double kHarmlessBacklog = 12;
+  static constexpr double kHarmlessBacklog = 16;
   static constexpr double kRepliesPerExtraDatagram = 4;
 
   double usual_backlog_ = 0;
