@@ -136,6 +136,7 @@ def soak(server: Server, rate: int, seconds: int) -> tuple[Any, list[Footprint]]
     """Returns the load's report, and the footprints of the last process."""
     server.start()
     words = ["load", LISTEN, "--rate", str(rate), "--clients", "100000", "--duration", f"{seconds}s", "--json"]
+    words.append("--no-offload")  # The kernel would count a run of requests as one datagram.
     with subprocess.Popen([server.binary, *words], stdout=subprocess.PIPE) as load:
         try:
             start = time.monotonic()

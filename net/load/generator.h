@@ -12,15 +12,22 @@ namespace shardclock {
 struct LoadPlan {
   static constexpr int64_t kMaxRate = 2'000'000, kMaxClients = 100'000'000;
   static constexpr Nanos kMaxDuration = kDay;
+  // Up to this rate a core can send every request as a packet of its own, as real clients do, and so it does.
+  static constexpr int64_t kMaxRateWithoutOffload = 100'000;
 
   Address server;
   Crowd crowd;
   int64_t rate = 1000;  // Requests a second, from all clients together.
   Nanos duration = 10 * kSecond;
   Nanos timeout = kSecond;
+  bool no_offload = false;
 
   // How many requests the schedule holds in its first `elapsed`.
   uint64_t due_within(Nanos elapsed) const;
+  // Whether requests that are due together leave as one packet, for the kernel or the card to segment.
+  bool offloads() const { return !no_offload && rate > kMaxRateWithoutOffload; }
+  // How many requests in a row may leave from one port.
+  uint64_t run() const;
 };
 
 struct LoadReport {

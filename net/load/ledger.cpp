@@ -50,11 +50,11 @@ size_t Crowd::write_request(uint8_t* out, uint64_t client, uint64_t nonce) const
   return native::kSize;
 }
 
-Ledger::Ledger(const Crowd& crowd, Nanos timeout, size_t window, uint64_t first_nonce)
-    : crowd_(crowd), timeout_(timeout), first_nonce_(first_nonce), sent_at_(window) {}
+Ledger::Ledger(const Crowd& crowd, Nanos timeout, size_t window, uint64_t first_nonce, uint64_t run)
+    : crowd_(crowd), turns_(crowd.clients, run), timeout_(timeout), first_nonce_(first_nonce), sent_at_(window) {}
 
 size_t Ledger::write_request(uint8_t* out, HostTime now) {
-  const size_t size = crowd_.write_request(out, next_client(), first_nonce_ + tally_.sent);
+  const size_t size = crowd_.write_request(out, turns_.client(tally_.sent), first_nonce_ + tally_.sent);
   sent_at_[tally_.sent++ % sent_at_.size()] = now;
   return size;
 }
@@ -68,7 +68,7 @@ std::optional<Flaw> Ledger::judge(std::span<const uint8_t> reply, HostTime now) 
   if (reply.size() != (crowd_.ntp ? ntp::kSize : native::kSize)) return Flaw::malformed;
   const uint64_t number = load<uint64_t>(&reply[crowd_.ntp ? ntp::kOriginAt : native::kNonceAt]) - first_nonce_;
   if (number >= tally_.sent) return Flaw::unknown_nonce;
-  const Answer answer = crowd_.ntp ? read_ntp(reply) : read_native(reply, crowd_.session(number % crowd_.clients));
+  const Answer answer = crowd_.ntp ? read_ntp(reply) : read_native(reply, crowd_.session(turns_.client(number)));
   if (answer.flaw) return answer.flaw;
   if (tally_.sent - number > sent_at_.size()) return Flaw::late;
 

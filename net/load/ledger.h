@@ -8,6 +8,7 @@
 
 #include "engine/wire/session.h"
 #include "net/load/latencies.h"
+#include "net/load/turns.h"
 
 namespace shardclock {
 
@@ -46,10 +47,10 @@ struct LoadTally {
 class Ledger {
  public:
   // A reply counts within `timeout`, and only while fewer than `window` later requests have been written.
-  Ledger(const Crowd& crowd, Nanos timeout, size_t window, uint64_t first_nonce);
+  // `run` is how many requests in a row may leave from one port.
+  Ledger(const Crowd& crowd, Nanos timeout, size_t window, uint64_t first_nonce, uint64_t run = 1);
 
-  // Clients take turns.
-  uint64_t next_client() const { return tally_.sent % crowd_.clients; }
+  const Turns& turns() const { return turns_; }
   size_t write_request(uint8_t* out, HostTime now);
   void receive(std::span<const uint8_t> reply, HostTime now);
 
@@ -59,6 +60,7 @@ class Ledger {
   std::optional<Flaw> judge(std::span<const uint8_t> reply, HostTime now);
 
   Crowd crowd_;
+  Turns turns_;
   Nanos timeout_;
   uint64_t first_nonce_;
   std::vector<HostTime> sent_at_;  // By request number, modulo the window.

@@ -124,6 +124,9 @@ class Load final : public Command {
                      "Sign requests, with a session for each client, minted from the server's keys",
                      [this](Text text) { key_file_ = text; });
     arguments.flag("--ntp", "Send NTP requests instead of native ones", plan_.crowd.ntp);
+    arguments.flag("--no-offload",
+                   "Never hand the kernel several requests as one packet, as it does above 100000 a second",
+                   plan_.no_offload);
     arguments.flag("--json", "Print the report as JSON, and no progress", json_);
     arguments.footer(
         "Requests leave on schedule whatever the server does. One without a sound reply within 1 s is lost.\n"
