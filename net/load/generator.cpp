@@ -25,8 +25,9 @@ class Generator {
  public:
   explicit Generator(const LoadPlan& plan)
       : plan_(plan),
-        ledger_(plan.crowd, plan.timeout, plan.due_within(plan.timeout) + plan.rate / 2 + kMaxRun, random_word(), plan.run()),
-        poller_(checked(epoll_create1(EPOLL_CLOEXEC), "cannot create an epoll instance"))) {
+        ledger_(plan.crowd, plan.timeout, plan.due_within(plan.timeout) + plan.rate / 2 + kMaxRun, random_word(),
+                plan.run()),
+        poller_(checked(epoll_create1(EPOLL_CLOEXEC), "cannot create an epoll instance")) {
     while (sockets_.size() < ledger_.turns().ports()) add_socket();
   }
 

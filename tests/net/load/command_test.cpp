@@ -46,6 +46,18 @@ TEST(LoadCommand, SignedClientsPassAServerThatRequiresTokens) {
   load_until_answered(daemon, {"--key-file", folder / "key", "--clients", "1000000"});
 }
 
+TEST(LoadCommand, SignedRunsOfRequestsGetNoWrongReply) {
+  const TempDir folder;
+  ASSERT_EQ(shardclock({"keygen", folder / "key"}).status, 0);
+  Daemon daemon({"--key-file", folder / "key", "--require-token"});
+  Process load({built("shardclock"), "load", daemon.address().text(), "--rate", "150000", "--duration", "1m",
+                "--key-file", folder / "key"});
+  EXPECT_TRUE(eventually([&] { return daemon.stats().total.answered() >= 2000; })) << load.err();
+  const Outcome outcome = load.stop(SIGINT);
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(daemon.stats().total.of(Verdict::bad_length) + daemon.stats().total.of(Verdict::bad_mac), 0);
+}
+
 TEST(LoadCommand, KeepsSendingAndShowsProgressWhenNothingIsAnswered) {
   const FakeServer server;
   Process load(load_command(server.address, {"--duration", "4m"}));
