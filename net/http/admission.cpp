@@ -1,5 +1,7 @@
 #include "net/http/admission.h"
 
+#include <utility>
+
 namespace shardclock {
 namespace {
 
@@ -38,25 +40,27 @@ void Admission::begin_request(Entry& entry) {
 bool Admission::upgrade(Entry& entry, Source player, HostTime now) {
   const uint64_t network = player.loopback ? kExempt : player.network & Source::kPrefix48;
   const auto own = networks_.find(network);
-  const size_t held = own == networks_.end() ? 0 : own->second.size();
+  const size_t held = own == networks_.end() ? 0 : own->second.websockets.size();
   if (network != kExempt && held >= websockets_per_network_) {
-    Entry& oldest = own->second.front();
+    Entry& oldest = own->second.websockets.front();
     const bool useless = oldest.stage_ == Stage::unanswered || now - oldest.used_at_ >= kQuietAfter;
     if (!make_room(useless ? &oldest : nullptr, Refusal::network_full)) return false;
   } else if (in(Stage::unanswered).size() + in(Stage::answered).size() >= capacity_.websockets) {
     if (!make_room(least_useful(held, now), Refusal::full)) return false;
   }
-  NetworkList& list = networks_[network];
+  Network& joined = networks_[network];
+  joined.key = network;
+  NetworkList& list = joined.websockets;
   update_size(network, list.size(), list.size() + 1);
   list.push_back(entry);
-  entry.network_ = network;
+  entry.network_ = &joined;
   entry.used_at_ = now;
   move(entry, Stage::unanswered);
   return true;
 }
 
 void Admission::answer(Entry& entry, HostTime now) {
-  NetworkList& list = networks_.at(entry.network_);
+  NetworkList& list = entry.network_->websockets;
   list.splice(list.end(), list, list.iterator_to(entry));
   entry.used_at_ = now;
   move(entry, Stage::answered);
@@ -65,13 +69,31 @@ void Admission::answer(Entry& entry, HostTime now) {
 void Admission::leave(Entry& entry) {
   if (entry.stage_ == Stage::outside) return;
   if (entry.stage_ >= Stage::unanswered) {
-    NetworkList& list = networks_.at(entry.network_);
-    update_size(entry.network_, list.size(), list.size() - 1);
+    NetworkList& list = entry.network_->websockets;
+    const uint64_t network = entry.network_->key;
+    update_size(network, list.size(), list.size() - 1);
     list.erase(list.iterator_to(entry));
-    if (list.empty()) networks_.erase(entry.network_);
+    if (list.empty()) networks_.erase(network);
   }
   move(entry, Stage::outside);
   counters_.open.set(counters_.open.get() - 1);
+}
+
+void Admission::hand_over(Entry& from, Entry& to) {
+  to.StageHook::swap_nodes(from);
+  to.NetworkHook::swap_nodes(from);
+  to.stage_ = std::exchange(from.stage_, Stage::outside);
+  to.network_ = from.network_;
+  to.used_at_ = from.used_at_;
+}
+
+std::optional<HostTime> Admission::evict_idle(HostTime cutoff) {
+  std::optional<HostTime> earliest;
+  for (StageList* list : {&in(Stage::unanswered), &in(Stage::answered)}) {
+    while (!list->empty() && list->front().used_at_ <= cutoff) make_room(&list->front(), Refusal::idle);
+    if (!list->empty() && (!earliest || list->front().used_at_ < *earliest)) earliest = list->front().used_at_;
+  }
+  return earliest;
 }
 
 void Admission::move(Entry& entry, Stage stage) {
@@ -97,7 +119,7 @@ Admission::Entry* Admission::least_useful(size_t held_by_newcomer, HostTime now)
   if (networks_by_size_.empty()) return nullptr;
   // By more than one, or two networks would take a place from each other for ever.
   const auto [size, network] = *networks_by_size_.rbegin();
-  return size > held_by_newcomer + 1 ? &networks_.at(network).front() : nullptr;
+  return size > held_by_newcomer + 1 ? &networks_.at(network).websockets.front() : nullptr;
 }
 
 // It reuses the node, so that leaving never allocates.

@@ -9,6 +9,7 @@
 #include <boost/intrusive/list.hpp>
 
 #include <map>
+#include <optional>
 #include <set>
 
 #include "engine/shm/counters.h"
@@ -35,6 +36,7 @@ class Admission {
   enum class Stage : uint8_t { outside, connected, requesting, unanswered, answered };
   using StageHook = boost::intrusive::list_base_hook<boost::intrusive::tag<struct ByStage>>;
   using NetworkHook = boost::intrusive::list_base_hook<boost::intrusive::tag<struct ByNetwork>>;
+  struct Network;
 
  public:
   // A client pings every 3 s, so it has missed three.
@@ -50,8 +52,8 @@ class Admission {
    private:
     friend Admission;
     Stage stage_ = Stage::outside;
-    uint64_t network_ = 0;
-    HostTime used_at_;  // The upgrade, or the last answer.
+    Network* network_ = nullptr;  // Of a WebSocket.
+    HostTime used_at_;            // The upgrade, or the last answer.
   };
 
   // A network is an IPv4 address or an IPv6 /48.
@@ -68,6 +70,11 @@ class Admission {
   // At any stage, and any number of times.
   void leave(Entry& entry);
 
+  // Gives a WebSocket's place to an entry that has none.
+  void hand_over(Entry& from, Entry& to);
+  // Evicts the WebSockets that were last used at `cutoff` or before. Returns the earliest use of any that remain.
+  std::optional<HostTime> evict_idle(HostTime cutoff);
+
   ConnectionCounters& counters() { return counters_; }
   const ConnectionCounters& counters() const { return counters_; }
 
@@ -75,6 +82,10 @@ class Admission {
   // Both kinds of list start with the entry that was used longest ago.
   using StageList = boost::intrusive::list<Entry, boost::intrusive::base_hook<StageHook>>;
   using NetworkList = boost::intrusive::list<Entry, boost::intrusive::base_hook<NetworkHook>>;
+  struct Network {
+    uint64_t key = 0;
+    NetworkList websockets;
+  };
 
   StageList& in(Stage stage) { return stages_[static_cast<size_t>(stage)]; }
   void move(Entry& entry, Stage stage);
@@ -86,7 +97,7 @@ class Admission {
   Capacity capacity_;
   const size_t websockets_per_network_;
   StageList stages_[static_cast<size_t>(Stage::answered) + 1];
-  std::map<uint64_t, NetworkList> networks_;  // A tree, because clients choose the keys.
+  std::map<uint64_t, Network> networks_;  // A tree, because clients choose the keys.
   std::set<std::pair<size_t, uint64_t>> networks_by_size_;
   ConnectionCounters counters_;
 };

@@ -5,8 +5,6 @@
 #include <boost/beast/http.hpp>
 #include <boost/beast/websocket.hpp>
 
-#include "net/http/metered_socket.h"
-
 namespace shardclock::http {
 namespace {
 
@@ -16,30 +14,26 @@ using beast::http::verb;
 using HttpError = beast::http::error;
 using Request = beast::http::request<beast::http::empty_body>;
 
-HostTime steady_now() { return HostTime(std::chrono::nanoseconds(Steady::now().time_since_epoch()).count()); }
-
 class Connection final : public std::enable_shared_from_this<Connection>, public Admission::Entry {
  public:
-  Connection(ServerState& server, TcpSocket accepted, const Address& peer)
+  Connection(ServerState& server, WebSocketSet& websockets, TcpSocket accepted, const Address& peer)
       : server_(server),
-        stream_(std::move(accepted), server.limits.flood_window),
-        timer_(stream_.get_executor()),
+        websockets_(websockets),
+        socket_(std::move(accepted)),
+        timer_(socket_.get_executor()),
         peer_(peer) {}
 
-  ~Connection() override {
-    if (socket().flooded()) count(Refusal::flood);
-    close();
-  }
+  ~Connection() override { close(); }
 
   void start() {
     server_.admission.connect(*this);
     Error ignored;
-    socket().set_option(asio::ip::tcp::no_delay(true), ignored);
+    socket_.set_option(asio::ip::tcp::no_delay(true), ignored);
     expire_after(server_.limits.request_time);
-    socket().async_wait(TcpSocket::wait_read, then(&Connection::read_request));
+    socket_.async_wait(TcpSocket::wait_read, then(&Connection::read_request));
   }
 
-  void evicted() override { socket().drop(); }
+  void evicted() override { close(); }
 
  private:
   // Held only from a request's first byte until its response has gone.
@@ -58,11 +52,10 @@ class Connection final : public std::enable_shared_from_this<Connection>, public
 
   // A connection lives for as long as a step of it is waiting.
   Step then(void (Connection::*next)(Error)) { return {shared_from_this(), next}; }
-  MeteredSocket& socket() { return stream_.next_layer(); }
-  void count(Refusal why) { server_.admission.counters().count(why); }
 
   void close() {
-    socket().drop();
+    Error ignored;
+    socket_.close(ignored);
     server_.admission.leave(*this);
   }
 
@@ -70,22 +63,22 @@ class Connection final : public std::enable_shared_from_this<Connection>, public
     timer_.expires_after(std::chrono::nanoseconds(length));
     timer_.async_wait([weak = weak_from_this()](Error error) {
       const std::shared_ptr<Connection> self = error ? nullptr : weak.lock();
-      if (!self || !self->socket().is_open()) return;
-      self->count(self->upgraded_ ? Refusal::idle : Refusal::slow);
+      if (!self || !self->socket_.is_open()) return;
+      self->server_.count(Refusal::slow);
       self->close();
     });
   }
 
   void read_request(Error error) {
-    if (error || !socket().is_open()) return;
+    if (error || !socket_.is_open()) return;
     server_.admission.begin_request(*this);
     exchange_ = std::make_unique<Exchange>();
     exchange_->parser.header_limit(HttpLimits::kHeaderBytes);
-    beast::http::async_read_header(socket(), exchange_->buffer, exchange_->parser, then(&Connection::on_request));
+    beast::http::async_read_header(socket_, exchange_->buffer, exchange_->parser, then(&Connection::on_request));
   }
 
   void on_request(Error error) {
-    if (!socket().is_open() || error == HttpError::end_of_stream || error == asio::error::connection_reset) return;
+    if (!socket_.is_open() || error == HttpError::end_of_stream || error == asio::error::connection_reset) return;
     // Parsed fields take many times the room of their bytes, so they are not kept while a client reads slowly.
     const Request request = exchange_->parser.release();
     head_only_ = !error && request.method() == verb::head;
@@ -105,7 +98,7 @@ class Connection final : public std::enable_shared_from_this<Connection>, public
   }
 
   void reject(Refusal why, Page page) {
-    count(why);
+    server_.count(why);
     respond(share(std::move(page)));
   }
 
@@ -120,18 +113,20 @@ class Connection final : public std::enable_shared_from_this<Connection>, public
     response.set("X-Content-Type-Options", "nosniff");
     response.content_length(page.body.size());
     if (!head_only_) response.body() = {page.body.data(), page.body.size()};
-    beast::http::async_write(socket(), response, then(&Connection::on_responded));
+    beast::http::async_write(socket_, response, then(&Connection::on_responded));
   }
 
   void on_responded(Error error) {
     exchange_.reset();
-    if (!error) socket().shutdown(TcpSocket::shutdown_send, error);
+    if (!error) socket_.shutdown(TcpSocket::shutdown_send, error);
     linger(error);
   }
 
   // Closing with bytes unread would reset the connection, and the client could lose the response.
   void linger(Error error) {
-    if (!error) socket().async_read_some(asio::buffer(bytes_), then(&Connection::linger));
+    if (error) return;
+    if (++late_reads_ > HttpLimits::kMostEvents) return server_.count(Refusal::flood);
+    socket_.async_read_some(asio::buffer(discarded_), then(&Connection::linger));
   }
 
   void upgrade(const Request& request) {
@@ -144,60 +139,29 @@ class Connection final : public std::enable_shared_from_this<Connection>, public
     if (!server_.admission.upgrade(*this, *player, steady_now())) {
       return respond(share({503, "there is no room for another WebSocket\n"}));
     }
-    player_ = *player;
-    exchange_.reset();
-    stream_.async_accept(request, then(&Connection::on_upgraded));
-  }
-
-  void on_upgraded(Error error) {
-    if (!socket().is_open()) return;
-    if (error) return count(Refusal::malformed);
-    upgraded_ = true;
-    // A client that never reads holds this buffer full. The kernel raises it to its least, about 4 KiB.
-    socket().set_option(TcpSocket::send_buffer_size(0), error);
-    stream_.binary(true);
-    stream_.read_message_max(HttpLimits::kMessageBytes);
-    stream_.control_callback([this](beast::websocket::frame_type, beast::string_view) { socket().count_event(); });
-    expire_after(server_.limits.idle_time);
-    read_message(error);
-  }
-
-  void read_message(Error error) {
-    if (error) return;
-    message_.clear();
-    stream_.async_read(message_, then(&Connection::on_message));
-  }
-
-  void on_message(Error error) {
-    if (error == beast::websocket::error::message_too_big || error == beast::websocket::error::buffer_overflow) {
-      return count(Refusal::too_large);
-    }
-    if (error == beast::websocket::condition::protocol_violation) return count(Refusal::malformed);
-    socket().count_event();
-    if (error || !socket().is_open()) return;
-    const size_t size = server_.site.answer(bytes_, message_.size(), player_);
-    if (size == 0) return read_message({});
-    stream_.async_write(asio::buffer(bytes_, size), then(&Connection::read_message));
-    server_.admission.answer(*this, steady_now());
-    expire_after(server_.limits.idle_time);
+    // The response fits a new socket's buffer, so writing it need not wait.
+    Error error;
+    socket_.non_blocking(true, error);
+    if (!error) beast::websocket::stream<TcpSocket&, false>(socket_).accept(request, error);
+    if (error) return server_.count(Refusal::malformed);
+    websockets_.adopt(*this, Descriptor(socket_.release(error)), *player);
   }
 
   ServerState& server_;
-  beast::websocket::stream<MeteredSocket, false> stream_;
+  WebSocketSet& websockets_;
+  TcpSocket socket_;
   Timer timer_;
   const Address peer_;
-  Source player_;
   bool head_only_ = false;
-  bool upgraded_ = false;
+  int late_reads_ = 0;
   std::unique_ptr<Exchange> exchange_;
-  std::array<uint8_t, HttpLimits::kMessageBytes> bytes_{};
-  beast::flat_static_buffer_base message_{bytes_.data(), bytes_.size()};
+  std::array<uint8_t, HttpLimits::kMessageBytes> discarded_{};
 };
 
 }  // namespace
 
-void serve_connection(ServerState& server, TcpSocket socket, const Address& peer) {
-  std::make_shared<Connection>(server, std::move(socket), peer)->start();
+void serve_connection(ServerState& server, WebSocketSet& websockets, TcpSocket socket, const Address& peer) {
+  std::make_shared<Connection>(server, websockets, std::move(socket), peer)->start();
 }
 
 }  // namespace shardclock::http

@@ -55,10 +55,11 @@ class HttpServer::Acceptor {
     while (!io_.stopped()) {
       try {
         if (!accepting_) accept();
+        websockets_.resume();
         io_.run();
       } catch (const std::bad_alloc&) {
         // The connection that met it has been closed by the unwinding. The others, and the daemon, go on.
-        state_.admission.counters().count(Refusal::full);
+        state_.count(Refusal::full);
       }
     }
   }
@@ -89,7 +90,7 @@ class HttpServer::Acceptor {
     if (accepted_++ % kAcceptsPerBudget == 0) fit_memory();
     Address peer;
     std::memcpy(&peer.v6, peer_.data(), peer_.size());
-    http::serve_connection(state_, std::move(socket), peer);
+    http::serve_connection(state_, websockets_, std::move(socket), peer);
   }
 
   void fit_memory() { state_.admission.set_capacity(state_.limits.capacity.within(memory_.connections())); }
@@ -98,6 +99,7 @@ class HttpServer::Acceptor {
   MemoryBudget memory_;
   boost::asio::io_context io_{1};
   boost::asio::basic_socket_acceptor<Tcp, http::Executor> acceptor_{io_};
+  http::WebSocketSet websockets_{state_, io_};
   http::Timer pause_{io_};
   bool accepting_ = false;  // Whether an accept, or the pause before one, is under way.
   uint64_t accepted_ = 0;

@@ -30,8 +30,11 @@ struct HttpLimits {
 // What is served. Both are called on the server's thread.
 struct Site {
   std::function<SharedPage(std::string_view path)> get;
-  // Puts the reply in place of a message of `size` bytes, and returns its size, or 0 for none. Empty: no WebSocket.
-  std::function<size_t(std::span<uint8_t, HttpLimits::kMessageBytes> bytes, size_t size, Source source)> answer;
+  // Puts a reply of at most 125 bytes in place of a message of `size`, and returns its size, or 0 for none. `arrived`
+  // is the kernel's stamp, or 0 if there is none to trust. Empty: no WebSocket.
+  std::function<size_t(std::span<uint8_t, HttpLimits::kMessageBytes> bytes, size_t size, Source source,
+                       WallTime arrived)>
+      answer;
 };
 
 class HttpServer {

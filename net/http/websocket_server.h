@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/shm/game_segment.h"
+#include "engine/time/stamp_converter.h"
 #include "engine/timeline/local_timeline.h"
 #include "net/http/http_server.h"
 #include "net/http/settings.h"
@@ -25,9 +26,10 @@ class WebSocketServer {
   const ConnectionCounters& connections() const { return server_->counters(); }
 
  private:
-  size_t answer(uint8_t* bytes, size_t size, Source source);
+  size_t answer(uint8_t* bytes, size_t size, Source source, WallTime arrived);
 
   LocalTimeline<ClockReader> timeline_;
+  StampConverter<ShardTime> stamps_;
   SeqlockCache<Policy> policy_;
   CounterRow& counters_;
   const std::unique_ptr<Limiter> limiter_ = std::make_unique<Limiter>();

@@ -45,6 +45,22 @@ class Admit : public testing::Test {
   std::list<Client> clients;
 };
 
+TEST_F(Admit, IdlenessCountsFromTheLastAnswerAndSurvivesAHandOver) {
+  const HostTime start = now;
+  Client &busy = player(1), &silent = silent_websocket(2), &upgraded = player(3);
+  struct : Admission::Entry {
+    void evicted() override { open = false; }
+    bool open = true;
+  } heir;
+  admission.hand_over(upgraded, heir);
+  admission.answer(busy, start + kSecond);
+  EXPECT_EQ(admission.evict_idle(start - 1), start);
+  EXPECT_EQ(admission.evict_idle(start), start + kSecond);
+  EXPECT_TRUE(busy.open && !silent.open && !heir.open);
+  EXPECT_EQ(admission.counters().open.get(), 1);
+  EXPECT_EQ(admission.evict_idle(start + kSecond), std::nullopt);
+}
+
 TEST_F(Admit, ConnectionsThatAreNotWebSocketsBorrowRoomButNeverTakeAPlayers) {
   for (int i = 0; i < 1000; ++i) clients.emplace_back(admission);
   EXPECT_EQ(open(), kWebSockets + kRequests);

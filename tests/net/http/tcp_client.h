@@ -21,6 +21,12 @@ class TcpClient {
     return ::send(socket_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL) == std::ssize(bytes);
   }
 
+  // The bytes and the end of the stream leave in one segment.
+  void send_and_end(std::string_view bytes) const {
+    checked(::send(socket_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL | MSG_MORE), "send");
+    checked(shutdown(socket_.get(), SHUT_WR), "shutdown");
+  }
+
   // Fewer than `size` bytes if the server closes first. Throws if it does neither.
   std::string receive(size_t size = SIZE_MAX) const {
     std::string bytes;

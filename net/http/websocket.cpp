@@ -1,0 +1,71 @@
+#include "net/http/websocket.h"
+
+namespace shardclock::http {
+
+WebSocket::WebSocket(ServerState& server, Admission::Entry& entry, Descriptor socket, Source player)
+    : server_(server), entry_(entry), socket_(std::move(socket)), player_(player) {
+  // A client that never reads holds this buffer full. The kernel raises it to its least, about 4 KiB.
+  const int least = 0;
+  setsockopt(fd(), SOL_SOCKET, SO_SNDBUF, &least, sizeof least);
+}
+
+void WebSocket::read(std::span<uint8_t, kReadBytes> buffer) {
+  received_ = unsent_.empty() ? socket_.receive(buffer) : StampedSocket::Received{};
+}
+
+void WebSocket::check_stamp() {
+  if (!received_.bytes.empty()) arrived_ = socket_.arrival(received_.stamp);
+}
+
+WebSocket::Next WebSocket::answer(HostTime now) {
+  if (!unsent_.empty()) return send(std::exchange(unsent_, {}));
+  if (received_.ended || floods(now)) return Next::close;
+
+  server_.output.clear();
+  bool goes_on = true;
+  for (std::span<const uint8_t> input = received_.bytes; goes_on && !input.empty();) {
+    if (const std::optional<Frame> frame = frames_.read(input)) goes_on = !floods(now) && respond(*frame, now);
+  }
+  const Next next = server_.output.empty() ? Next::read : send(server_.output);
+  if (!goes_on) return Next::close;
+  return next == Next::read && received_.bytes.size() == kReadBytes ? Next::read_again : next;
+}
+
+bool WebSocket::respond(const Frame& frame, HostTime now) {
+  switch (frame.kind) {
+    case Frame::Kind::nothing: return true;
+    case Frame::Kind::message:
+      if (const size_t size = server_.site.answer(frames_.message(), frame.payload.size(), player_, arrived_)) {
+        append_frame(server_.output, Opcode::binary, frames_.message().first(size));
+        server_.admission.answer(entry_, now);
+      }
+      return true;
+    case Frame::Kind::ping: append_frame(server_.output, Opcode::pong, frame.payload); return true;
+    case Frame::Kind::violation:
+      server_.count(frame.code == CloseCode::too_big ? Refusal::too_large : Refusal::malformed);
+      break;
+    case Frame::Kind::close: break;
+  }
+  append_close_frame(server_.output, frame.code);
+  return false;
+}
+
+bool WebSocket::floods(HostTime now) {
+  if (now >= flood_window_ends_) {
+    flood_window_ends_ = now + server_.limits.flood_window;
+    events_ = 0;
+  }
+  if (++events_ <= HttpLimits::kMostEvents) return false;
+  server_.count(Refusal::flood);
+  return true;
+}
+
+WebSocket::Next WebSocket::send(std::span<const uint8_t> bytes) {
+  const ssize_t sent = ::send(fd(), bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+  if (sent == std::ssize(bytes)) return Next::read;
+  if (sent < 0 && errno != EAGAIN) return Next::close;
+  unsent_.assign(bytes.begin() + std::max<ssize_t>(sent, 0), bytes.end());
+  return Next::write;
+}
+
+}  // namespace shardclock::http
