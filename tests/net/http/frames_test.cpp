@@ -1,5 +1,7 @@
 // The gateway's side of RFC 6455 and of TCP: frames, stamps, and clients that are slow or leave.
 #include <gtest/gtest.h>
+#include <linux/filter.h>
+#include <netinet/tcp.h>
 
 #include <csignal>
 #include <thread>
@@ -114,6 +116,38 @@ TEST(StampCheck, TrustsOnlyTheStampOfALoneNewSegment) {
   EXPECT_EQ(trusted(38, 7, 50), 0) << "the gap was filled, and the stamp is that of the one that waited";
   EXPECT_EQ(trusted(55, UINT32_MAX, 60), 0);
   EXPECT_EQ(trusted(65, 0, 70), 65) << "the count wraps";
+}
+
+// The kernel stamps such a read with the arrival of the second segment, when the first had yet to come.
+TEST(StampedSocket, BytesThatFillAGapAreNotDatedBeforeTheyCame) {
+  const Descriptor listener(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  ASSERT_TRUE(bind(listener.get(), &kAnyPort.any, kAnyPort.size()) == 0 && listen(listener.get(), 1) == 0);
+  const TcpClient client(Address::of(listener.get()));
+  const int on = 1;
+  ASSERT_EQ(setsockopt(client.fd(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on), 0);
+  http::StampedSocket server(Descriptor(accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC)));
+  uint8_t buffer[1024];
+  const auto await_arrival = [&] {
+    http::StampedSocket::Received received;
+    EXPECT_TRUE(eventually([&] { return !(received = server.receive(buffer)).bytes.empty(); }));
+    return server.arrival(received.stamp);
+  };
+  // The kernel starts to stamp a moment after it is asked to.
+  ASSERT_TRUE(eventually([&] { return client.send("x") && await_arrival() != WallTime(); }));
+
+  constexpr uint32_t kLong = 200;
+  sock_filter drop_short[] = {BPF_STMT(BPF_LD | BPF_LEN, 0), BPF_JUMP(BPF_JMP | BPF_JGE, kLong, 0, 1),
+                              BPF_STMT(BPF_RET, UINT32_MAX), BPF_STMT(BPF_RET, 0)};
+  const sock_fprog filter = {std::size(drop_short), drop_short};
+  ASSERT_EQ(setsockopt(server.fd(), SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof filter), 0);
+  client.send("x");
+  client.send(std::string(kLong, 'y'));
+  usleep(10'000);
+  const WallTime opened(read_kernel_clock(CLOCK_REALTIME));
+  if (!server.receive(buffer).bytes.empty()) GTEST_SKIP() << "the kernel sent both again as one segment";
+  ASSERT_EQ(setsockopt(server.fd(), SOL_SOCKET, SO_DETACH_FILTER, &on, sizeof on), 0);
+  const WallTime arrival = await_arrival();
+  EXPECT_TRUE(arrival == WallTime() || arrival >= opened) << opened - arrival << " ns early";
 }
 
 class Gateway : public ::testing::Test, public FakeHost {

@@ -16,6 +16,8 @@ class TcpClient {
     checked(connect(socket_.get(), &server.any, server.size()), "connect");
   }
 
+  int fd() const { return socket_.get(); }
+
   // Says whether the server still takes bytes.
   bool send(std::string_view bytes) const {
     return ::send(socket_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL) == std::ssize(bytes);
