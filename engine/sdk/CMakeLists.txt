@@ -5,5 +5,6 @@ endif()
 shardclock_library_sources(${sources})
 
 if(PROJECT_IS_TOP_LEVEL AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  add_subdirectory(java)
   add_subdirectory(python)
 endif()

@@ -1,0 +1,6 @@
+if(NOT SHARDCLOCK_SERVER)
+  return()
+endif()
+add_executable(java_baseline EXCLUDE_FROM_ALL baseline.cpp)
+shardclock_compile_settings(java_baseline)
+target_link_libraries(java_baseline PRIVATE shardclock_shared)

@@ -1,0 +1,120 @@
+import com.shardclock.ClockReader;
+import com.shardclock.GameClock;
+import com.shardclock.GameRate;
+import com.shardclock.GameReading;
+import com.shardclock.LocalTimeline;
+import com.shardclock.NamedClock;
+import com.shardclock.Reading;
+import com.shardclock.Referee;
+import com.shardclock.Responder;
+import com.shardclock.Shardclock;
+import com.shardclock.TickRate;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.ByteBuffer;
+import java.util.function.IntConsumer;
+
+/** Times each call in turns with the same call in baseline.cpp, and prints the medians. */
+final class CallCost {
+    private static final int CALLS = 200_000;
+
+    private final BufferedReader fromBaseline;
+    private final PrintStream toBaseline;
+    private long inputNs;
+
+    private CallCost(Process baseline) {
+        fromBaseline = baseline.inputReader();
+        toBaseline = new PrintStream(baseline.getOutputStream(), true);
+    }
+
+    public static void main(String[] arguments) throws IOException {
+        CallCost cost = new CallCost(new ProcessBuilder(arguments[0]).start());
+        System.out.printf("%-22s %8s %8s %8s%n", "ns a call", "C", "Java", "added");
+        try (ClockReader reader = ClockReader.open()) {
+            cost.reads(reader);
+            cost.gameCalls(reader);
+        }
+    }
+
+    // Each call has a loop of its own, so that the compiler inlines it as it would in a game.
+    private void reads(ClockReader reader) throws IOException {
+        LocalTimeline local = reader.openLocal();
+        NamedClock world = reader.openNamed("world");
+        Reading reading = new Reading();
+        GameReading gameReading = new GameReading();
+        compare("ClockReader.now", calls -> {
+            for (int i = 0; i < calls; i++) {
+                reader.now();
+            }
+        });
+        compare("ClockReader.read", calls -> {
+            for (int i = 0; i < calls; i++) {
+                reader.read(reading);
+            }
+        });
+        compare("LocalTimeline.now", calls -> {
+            for (int i = 0; i < calls; i++) {
+                local.now();
+            }
+        });
+        compare("NamedClock.now", calls -> {
+            for (int i = 0; i < calls; i++) {
+                world.now();
+            }
+        });
+        compare("NamedClock.read", calls -> {
+            for (int i = 0; i < calls; i++) {
+                world.read(gameReading);
+            }
+        });
+        compare("NamedClock.revision", calls -> {
+            for (int i = 0; i < calls; i++) {
+                world.revision();
+            }
+        });
+    }
+
+    private void gameCalls(ClockReader reader) throws IOException {
+        GameClock zone = GameClock.create(1, 0, 0, new GameRate(1, 3));
+        TickRate rate = new TickRate(60, 1);
+        Referee referee = new Referee();
+        Responder responder = new Responder(reader);
+        ByteBuffer request = Timing.request(Responder.PACKET_BYTES);
+        ByteBuffer reply = ByteBuffer.allocateDirect(Responder.PACKET_BYTES);
+        compare("GameClock.at", calls -> {
+            for (int i = 0; i < calls; i++) {
+                zone.at(i);
+            }
+        });
+        compare("TickRate.tickAt", calls -> {
+            for (int i = 0; i < calls; i++) {
+                rate.tickAt(i);
+            }
+        });
+        compare("Referee.judge", calls -> {
+            for (int i = 0; i < calls; i++) {
+                inputNs += Timing.INPUT_INTERVAL_NS;
+                referee.judge(inputNs, inputNs + Timing.INPUT_AGE_NS, inputNs - Timing.INPUT_AGE_NS, false);
+            }
+        });
+        compare("Responder.respond", calls -> {
+            for (int i = 0; i < calls; i++) {
+                responder.respond(request.clear(), Shardclock.NO_TIME, reply.clear());
+            }
+        });
+    }
+
+    private void compare(String call, IntConsumer loop) throws IOException {
+        double[] inC = new double[Timing.ROUNDS];
+        double[] inJava = new double[Timing.ROUNDS];
+        for (int round = 0; round < Timing.ROUNDS; round++) {
+            toBaseline.println(call + " " + CALLS);
+            inC[round] = Double.parseDouble(fromBaseline.readLine()) / CALLS;
+            inJava[round] = Timing.time(loop, CALLS);
+        }
+        double c = Timing.median(inC);
+        double java = Timing.median(inJava);
+        System.out.printf("%-22s %8.1f %8.1f %8.1f%n", call, c, java, java - c);
+    }
+}

@@ -1,0 +1,219 @@
+package com.shardclock;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+/**
+ * Reads the clock that {@code shardclock serve} publishes on this host. Any number of threads may share one. A read
+ * takes no lock and makes no system call, and works while the daemon is stopped.
+ */
+public final class ClockReader extends SharedObject implements TimeSource, InstantSource {
+    /** The C API waits out a bound more exactly than Java could, but hears of no interrupt or close meanwhile. */
+    private static final long LONGEST_NATIVE_WAIT_NS = TimeUnit.MILLISECONDS.toNanos(5);
+    /** For the calls that need a reading of their own, and must not allocate it. */
+    private static final ThreadLocal<Reading> SPARE = ThreadLocal.withInitial(Reading::new);
+
+    private ClockReader(long handle) {
+        super(handle, Native::close);
+    }
+
+    /**
+     * Opens the clock in $SHARDCLOCK_RUN_DIR, or else the system's, or else this user's.
+     *
+     * @throws java.nio.file.NoSuchFileException if the daemon has not started since the host booted
+     * @throws java.nio.file.AccessDeniedException if the clock may not be read, or another user could have written it
+     * @throws IOException if the file is not a clock
+     */
+    public static ClockReader open() throws IOException {
+        return new ClockReader(ReaderOpener.DEFAULT.open());
+    }
+
+    /** As {@link #open()}, in this run directory. */
+    public static ClockReader open(Path runDir) throws IOException {
+        return new ClockReader(ReaderOpener.in(runDir).open());
+    }
+
+    /** As {@link #open()}, but it waits until the daemon has started and the host has time. */
+    public static ClockReader open(Duration timeout) throws IOException, InterruptedException, TimeoutException {
+        return new ClockReader(ReaderOpener.DEFAULT.openWithTime(timeout));
+    }
+
+    /** As {@link #open(Duration)}, in this run directory. */
+    public static ClockReader open(Path runDir, Duration timeout)
+            throws IOException, InterruptedException, TimeoutException {
+        return new ClockReader(ReaderOpener.in(runDir).openWithTime(timeout));
+    }
+
+    /** Returns shard time, or NO_TIME. It is never less than a read that finished earlier, anywhere on this host. */
+    @Override
+    public long now() {
+        int call = enter();
+        try {
+            return Native.now(address());
+        } finally {
+            exit(call);
+        }
+    }
+
+    /** Fills a reading with the same time, its bound, state and timeline, and returns it. */
+    public Reading read(Reading reading) {
+        Scratch scratch = Scratch.get();
+        int call = enter();
+        try {
+            reading.fill(Native.read(address(), scratch.addressOf(Reading.STRUCT)), scratch);
+        } finally {
+            exit(call);
+        }
+        return reading;
+    }
+
+    /** Returns a new reading. */
+    public Reading read() {
+        return read(new Reading());
+    }
+
+    /** Returns the timeline's UTC, which may jump. Throws IllegalStateException while the host is unsynced. */
+    @Override
+    public Instant instant() {
+        return read(SPARE.get()).utc();
+    }
+
+    /** Sleeps until a shard time. Returns the time then, or NO_TIME once the host is unsynced or changes timeline. */
+    @Override
+    public long sleepUntil(long shardNs) throws InterruptedException {
+        Waits.checkInterrupt();
+        Reading now = read(SPARE.get());
+        for (long timeline = now.timeline(); now.hasTime() && now.timeline() == timeline; read(now)) {
+            if (now.shardNs() >= shardNs) {
+                return now.shardNs();
+            }
+            Waits.nap(shardNs - now.shardNs());
+        }
+        return Shardclock.NO_TIME;
+    }
+
+    /** Waits until the host has time, and returns it. */
+    public long waitForTime(Duration timeout) throws InterruptedException, TimeoutException {
+        long deadline = Waits.begin(timeout);
+        while (true) {
+            long now = now();
+            if (now != Shardclock.NO_TIME) {
+                return now;
+            }
+            if (Waits.left(deadline) == 0) {
+                throw new TimeoutException(GameError.UNSYNCED.message());
+            }
+            Waits.nap(Waits.left(deadline));
+        }
+    }
+
+    /**
+     * Returns a stamp that is after all that was done before the call, once whatever any host does next is surely after
+     * the stamp. It takes twice the host's error. Throws IllegalStateException while the host is unsynced.
+     */
+    public Stamp waitOutBound(Duration timeout) throws InterruptedException, TimeoutException {
+        Reading now = read();
+        now.requireTime();
+        Stamp latest = new Stamp(now.timeline(), now.latestNs());
+        waitPast(latest, timeout);
+        return latest;
+    }
+
+    /**
+     * Waits until this host's whole bound is past a stamp, such as another host's.
+     *
+     * @throws IllegalArgumentException if the stamp is of another timeline
+     * @throws IllegalStateException if the host is unsynced
+     */
+    public void waitPast(Stamp stamp, Duration timeout) throws InterruptedException, TimeoutException {
+        long deadline = Waits.begin(timeout);
+        while (!isPastWithin(stamp, Math.min(Waits.left(deadline), LONGEST_NATIVE_WAIT_NS))) {
+            Waits.checkInterrupt();
+            if (Waits.left(deadline) == 0) {
+                throw new TimeoutException("this host's bound is not yet past " + stamp);
+            }
+        }
+    }
+
+    /** Returns OK for a stamp of this timeline, or of an ancestor up to the fork; otherwise OTHER_CLOCK or UNSYNCED. */
+    @Override
+    public GameError check(Stamp stamp) {
+        int call = enter();
+        try {
+            return GameError.ofCode(Native.checkStamp(address(), stamp.id(), stamp.ns()));
+        } finally {
+            exit(call);
+        }
+    }
+
+    /** Returns whether the host has time, and NTP or a majority of members has confirmed its UTC. */
+    public boolean isUtcConfirmed() {
+        return call(Native::utcConfirmed) != 0;
+    }
+
+    /** Returns whether this is a staging timeline, which an operator can advance. */
+    public boolean isStaging() {
+        return call(Native::isStaging) != 0;
+    }
+
+    /**
+     * Converts a past time by the UTC offset that it had, and a future one by today's.
+     *
+     * @throws IllegalArgumentException if the time is before the history begins
+     * @throws IllegalStateException if the host is unsynced
+     */
+    public Conversion toUtc(long shardNs) {
+        Scratch scratch = Scratch.get();
+        GameError.check((int) call(reader -> Native.shardToUtc(reader, shardNs, scratch.addressOf(Conversion.STRUCT))));
+        return Conversion.from(scratch);
+    }
+
+    /** Converts the other way from {@link #toUtc}, and throws as that does. */
+    public Conversion toShard(Instant utc) {
+        long utcNs = Times.utcNs(utc);
+        Scratch scratch = Scratch.get();
+        GameError.check((int) call(reader -> Native.utcToShard(reader, utcNs, scratch.addressOf(Conversion.STRUCT))));
+        return Conversion.from(scratch);
+    }
+
+    /**
+     * Opens one of the operator's game clocks, which may outlive this reader.
+     *
+     * @throws java.util.NoSuchElementException if there is no such clock
+     * @throws IllegalStateException if the host is unsynced, and so may not have heard of it
+     */
+    public NamedClock openNamed(String name) {
+        byte[] text = Native.text(name, "clock's name");
+        Scratch scratch = Scratch.get();
+        long handle = call(reader -> Native.namedOpen(reader, text, scratch.errorAddress()));
+        if (handle == Native.NULL) {
+            GameError error = GameError.ofCode(scratch.error());
+            throw error.exception("cannot open the clock \"" + name + "\": " + error.message());
+        }
+        return new NamedClock(handle);
+    }
+
+    /** Opens a timeline for one thread, which may outlive this reader. */
+    public LocalTimeline openLocal() {
+        return new LocalTimeline(call(Native::localOpen));
+    }
+
+    private boolean isPastWithin(Stamp stamp, long timeoutNs) {
+        int call = enter();
+        try {
+            int error = Native.waitPast(address(), stamp.id(), stamp.ns(), timeoutNs);
+            if (error == GameError.TIMED_OUT.ordinal()) {
+                return false;
+            }
+            GameError.check(error);
+            return true;
+        } finally {
+            exit(call);
+        }
+    }
+}

@@ -1,0 +1,72 @@
+package com.shardclock;
+
+import static com.shardclock.Shardclock.NO_TIME;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** Timers and tickers on a fake clock, as a game's own tests would use them. */
+class TimersTest {
+    private static final long SECOND = 1_000_000_000;
+    private static final long ID = 7;
+
+    private final FakeClock clock = new FakeClock();
+
+    @Test
+    void aTickerCountsWhatItMisses() throws InterruptedException {
+        Ticker ticker = new Ticker(clock, new TickRate(10, 1));
+        assertEquals(List.of(1L, 2L, 0L), List.of(ticker.await(), ticker.await(), ticker.missed()));
+        assertEquals(SECOND / 5, clock.now);
+        clock.now = SECOND + 1;
+        assertEquals(List.of(10L, 7L), List.of(ticker.await(), ticker.missed()));
+        assertEquals(SECOND + 1, clock.now);
+        clock.now = NO_TIME;
+        assertEquals(NO_TIME, ticker.await());
+        clock.now = 2 * SECOND;
+        assertEquals(List.of(20L, 9L), List.of(ticker.await(), ticker.missed()));
+    }
+
+    @Test
+    void aTimerEndsItsLengthAfterItsStamp() throws InterruptedException {
+        ClockTimer timer = new ClockTimer(clock, new Stamp(ID, SECOND), Duration.ofSeconds(2));
+        assertEquals(3 * SECOND, timer.remainingNs());
+        assertTrue(timer.await());
+        assertEquals(3 * SECOND, clock.now);
+        assertTrue(timer.isExpired());
+        clock.now = NO_TIME;
+        assertFalse(timer.isExpired());
+        assertFalse(timer.await());
+    }
+
+    @Test
+    void aLengthThatIsNegativeOrOverflowsIsRefused() {
+        Stamp start = new Stamp(ID, Long.MAX_VALUE - 1);
+        assertThrows(IllegalArgumentException.class, () -> new ClockTimer(clock, start, Duration.ofNanos(-1)));
+        assertThrows(ArithmeticException.class, () -> new ClockTimer(clock, start, Duration.ofNanos(2)));
+    }
+
+    private static final class FakeClock implements TimeSource {
+        private long now;
+
+        @Override
+        public long now() {
+            return now;
+        }
+
+        @Override
+        public long sleepUntil(long ns) {
+            now = now == NO_TIME ? NO_TIME : Math.max(now, ns);
+            return now;
+        }
+
+        @Override
+        public GameError check(Stamp stamp) {
+            return stamp.id() == ID ? GameError.OK : GameError.OTHER_CLOCK;
+        }
+    }
+}
