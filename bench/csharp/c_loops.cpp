@@ -1,39 +1,128 @@
-// The reads that ReadCost.cs times, as a game in C calls them.
-#include <shardclock/reader.h>
-#include <shardclock/udp.h>
+// The calls that CallCost.cs times, as a game in C makes them.
+#include <shardclock/shardclock.h>
 
 #include <cstdlib>
+#include <span>
 #include <string_view>
 
 namespace {
 
-shardclock_udp* synced_udp() {
-  const char* server = std::getenv("SHARDCLOCK_SERVER");
-  shardclock_udp* udp = shardclock_udp_open(&server, 1, nullptr, nullptr, 0);
-  if (udp == nullptr || shardclock_udp_update(udp, 10'000'000'000) == 0) std::abort();
-  return udp;
+constexpr int64_t kFrame = 1'000'000'000 / 30;
+
+// What CallCost.cs hands over. Each function below runs the loop of that name, if it has one, and says whether it did.
+struct Loop {
+  std::string_view name;
+  int calls;
+  std::span<void*> objects;
+  int64_t time_ns;
+  uint8_t* bytes;
+
+  template <class Object>
+  Object* first() const {
+    return static_cast<Object*>(objects[0]);
+  }
+
+  bool repeat(std::string_view wanted, auto call) const {
+    if (name != wanted) return false;
+    for (int i = 0; i < calls; ++i) call(time_ns + i);
+    return true;
+  }
+
+  // Calls it on every object in turn, with one frame for each pass.
+  template <class Object>
+  bool each(std::string_view wanted, auto call) const {
+    if (name != wanted) return false;
+    for (int pass = 0; pass < calls / std::ssize(objects); ++pass) {
+      for (void* object : objects) call(static_cast<Object*>(object), time_ns + pass * kFrame);
+    }
+    return true;
+  }
+};
+
+bool host_reads(const Loop& loop) {
+  const auto* reader = loop.first<shardclock_reader>();
+  const auto* named = loop.first<shardclock_named>();
+  auto* local = loop.first<shardclock_local>();
+  shardclock_reading reading{};
+  shardclock_named_reading game;
+  shardclock_conversion utc;
+  if (loop.name == "Reader.Check") shardclock_read(reader, &reading);
+  return loop.repeat("Reader.Now", [&](int64_t) { shardclock_now(reader); }) ||
+         loop.repeat("Reader.Read", [&](int64_t) { shardclock_read(reader, &reading); }) ||
+         loop.repeat("Reader.Check", [&](int64_t) { shardclock_check_stamp(reader, reading.timeline, 0); }) ||
+         loop.repeat("Reader.ToUtc", [&](int64_t) { shardclock_shard_to_utc(reader, loop.time_ns, &utc); }) ||
+         loop.repeat("LocalTimeline.Now", [&](int64_t) { shardclock_local_now(local); }) ||
+         loop.repeat("NamedClock.Now", [&](int64_t) { shardclock_named_now(named); }) ||
+         loop.repeat("NamedClock.Read", [&](int64_t) { shardclock_named_read(named, &game, sizeof game); }) ||
+         loop.repeat("NamedClock.Encode",
+                     [&](int64_t) { shardclock_named_encode(named, loop.bytes, SHARDCLOCK_GAME_CLOCK_SIZE); });
+}
+
+bool player_reads(const Loop& loop) {
+  const auto* udp = loop.first<shardclock_udp>();
+  const auto* client = loop.first<shardclock_client>();
+  shardclock_client_reading reading;
+  return loop.repeat("UdpSync.Now", [&](int64_t) { shardclock_udp_now(udp); }) ||
+         loop.repeat("UdpSync.Read", [&](int64_t) { shardclock_udp_read(udp, &reading); }) ||
+         loop.repeat("Client.Time", [&](int64_t now) { shardclock_client_time(client, now); }) ||
+         loop.repeat("Client.Read", [&](int64_t now) { shardclock_client_read(client, now, &reading); });
+}
+
+bool game_clocks(const Loop& loop) {
+  constexpr size_t kSize = SHARDCLOCK_GAME_CLOCK_SIZE;
+  const auto* clock = loop.first<shardclock_game_clock>();
+  auto* holder = loop.first<shardclock_holder>();
+  uint8_t* bytes = loop.bytes;
+  int32_t error = 0;
+  shardclock_stamp stamp;
+  return loop.repeat("GameClock.At", [&](int64_t now) { shardclock_game_clock_at(clock, now, &error); }) ||
+         loop.repeat("GameClock.When", [&](int64_t now) { shardclock_game_clock_when(clock, now, &error); }) ||
+         loop.repeat("GameClock.Encode", [&](int64_t) { shardclock_game_clock_encode(clock, bytes, kSize); }) ||
+         loop.repeat(
+             "GameClock.Decode",
+             [&](int64_t) { shardclock_game_clock_free(shardclock_game_clock_decode(bytes, kSize, &error)); }) ||
+         loop.repeat("GameClockHolder.Read", [&](int64_t now) { shardclock_holder_read(holder, now, &error); }) ||
+         loop.repeat("GameClockHolder.Hear", [&](int64_t) { shardclock_holder_hear(holder, bytes, kSize); }) ||
+         loop.repeat("Stamp.Decode", [&](int64_t) { shardclock_stamp_decode(bytes, SHARDCLOCK_STAMP_SIZE, &stamp); });
+}
+
+bool netcode(const Loop& loop) {
+  uint8_t reply[SHARDCLOCK_PACKET_SIZE];
+  uint64_t session = 0;
+  auto* responder = loop.first<shardclock_responder>();
+  const auto respond = [&](int64_t) {
+    shardclock_respond(responder, loop.bytes, sizeof reply, SHARDCLOCK_NO_TIME, reply, &session);
+  };
+  const auto judge = [](shardclock_referee* referee, int64_t now) {
+    shardclock_referee_judge(referee, now - kFrame, now, now - 2 * kFrame, 0);
+    shardclock_referee_findings(referee);
+  };
+  const auto hand_off = [&](shardclock_referee* referee, int64_t) {
+    const size_t size = shardclock_referee_save(referee, loop.bytes, SHARDCLOCK_REFEREE_STATE_SIZE);
+    shardclock_referee_restore(referee, loop.bytes, size);
+  };
+  const auto pace = [](shardclock_pacer* pacer, int64_t now) {
+    shardclock_pacer_sample(pacer, now - kFrame, now, now);
+    shardclock_pacer_time(pacer, now);
+  };
+  return loop.repeat("Responder.Respond", respond) || loop.each<shardclock_referee>("Referee.Judge", judge) ||
+         loop.each<shardclock_referee>("Referee.Save+Restore", hand_off) ||
+         loop.each<shardclock_pacer>("Pacer.Sample+Time", pace);
+}
+
+bool new_referees(const Loop& loop) {
+  if (loop.name != "Referee.new+Dispose") return false;
+  for (int pass = 0; pass < loop.calls / std::ssize(loop.objects); ++pass) {
+    for (void*& object : loop.objects) object = shardclock_referee_create();
+    for (void* object : loop.objects) shardclock_referee_destroy(static_cast<shardclock_referee*>(object));
+  }
+  return true;
 }
 
 }  // namespace
 
-extern "C" void c_loop(const char* name, int calls) {
-  static const shardclock_reader* const reader = shardclock_open(nullptr);
-  static shardclock_local* const local = shardclock_local_open(reader);
-  static shardclock_udp* const udp = synced_udp();
-  static const shardclock_client* const client = shardclock_udp_client(udp);
-  static const int64_t now = shardclock_udp_clock();
-  shardclock_reading reading;
-  shardclock_client_reading synced;
-
-  const auto repeat = [&](std::string_view read, auto call) {
-    if (read != name) return;
-    for (int i = 0; i < calls; ++i) call(i);
-  };
-  repeat("Reader.Now", [&](int) { shardclock_now(reader); });
-  repeat("Reader.Read", [&](int) { shardclock_read(reader, &reading); });
-  repeat("LocalTimeline.Now", [&](int) { shardclock_local_now(local); });
-  repeat("UdpSync.Now", [&](int) { shardclock_udp_now(udp); });
-  repeat("UdpSync.Read", [&](int) { shardclock_udp_read(udp, &synced); });
-  repeat("Client.Time", [&](int i) { shardclock_client_time(client, now + i); });
-  repeat("Client.Read", [&](int i) { shardclock_client_read(client, now + i, &synced); });
+extern "C" void c_loop(const char* name, int calls, void** objects, int count, int64_t time_ns, uint8_t* bytes) {
+  const Loop loop{name, calls, {objects, static_cast<size_t>(count)}, time_ns, bytes};
+  if (!host_reads(loop) && !player_reads(loop) && !game_clocks(loop) && !netcode(loop) && !new_referees(loop))
+    std::abort();
 }

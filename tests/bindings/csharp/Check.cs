@@ -1,13 +1,21 @@
 using System;
+using System.IO;
+using System.Threading;
 using System.Threading.Tasks;
 using Shardclock;
 
 static class Check
 {
-    // The stage's daemon requires a session, and ticks 64 times a second.
+    // The stage's daemon accepts this session, and ticks 64 times a second.
     public static readonly string Server = Environment.GetEnvironmentVariable("SHARDCLOCK_SERVER");
     public static readonly string Session = Environment.GetEnvironmentVariable("SHARDCLOCK_SESSION");
+    public static readonly string TokenKey = Environment.GetEnvironmentVariable("SHARDCLOCK_TOKEN_KEY");
     public const long Patience = 60 * ShardTime.Second;
+    public static readonly TimeSpan LongTimeout = TimeSpan.FromSeconds(Patience / ShardTime.Second);
+
+    // In the stage's own directory, which it removes.
+    public static string NewPath() => Path.Combine(Environment.GetEnvironmentVariable("SHARDCLOCK_RUN_DIR"), "..",
+                                                   Path.GetRandomFileName());
 
     public static void That(bool holds, string what)
     {
@@ -22,7 +30,8 @@ static class Check
     }
 
     // Returns the exception's message.
-    public static string Throws<T>(Action action) where T : Exception
+    public static string Throws<T>(Action action)
+        where T : Exception
     {
         try
         {
@@ -35,11 +44,29 @@ static class Check
         throw new Exception($"expected {typeof(T).Name}");
     }
 
-    public static void MakesNoGarbage(Action frame)
+    public static void Throws<T>(string cause, Action action)
+        where T : Exception
+    {
+        string message = Throws<T>(action);
+        That(message.Contains(cause), $"'{message}' says '{cause}'");
+    }
+
+    // A wait that would otherwise never end must throw once another thread has called `interrupt`.
+    public static void Interrupts<T>(Action interrupt, Action wait)
+        where T : Exception
+    {
+        Task waiter = Task.Factory.StartNew(() => Throws<T>(wait), TaskCreationOptions.LongRunning);
+        Thread.Sleep(30); // Any order is right; this makes the one that matters likely.
+        interrupt();
+        Collect();
+        That(waiter.Wait(LongTimeout), "the wait ends");
+    }
+
+    public static void MakesNoGarbage(Action frame, int frames = 10000)
     {
         frame(); // Compiles it.
         long before = GC.GetAllocatedBytesForCurrentThread();
-        for (int i = 0; i < 10000; ++i) frame();
+        for (int i = 0; i < frames; ++i) frame();
         Equal(before, GC.GetAllocatedBytesForCurrentThread());
     }
 
@@ -47,6 +74,11 @@ static class Check
     public static void RunAndCollect(Action action)
     {
         Task.Factory.StartNew(action, TaskCreationOptions.LongRunning).Wait();
+        Collect();
+    }
+
+    static void Collect()
+    {
         GC.Collect();
         GC.WaitForPendingFinalizers();
     }

@@ -2,27 +2,11 @@ using System;
 using System.IO;
 using System.Net;
 using System.Net.Sockets;
-using System.Runtime.InteropServices;
 using Shardclock;
 using static Check;
 
 static class ClientTests
 {
-    public static void StructsHaveTheSizesOfTheCHeaders()
-    {
-        Equal(56, Marshal.SizeOf<ClientConfig>());
-        Equal(104, Marshal.SizeOf<ClientReading>());
-        Equal(64, Marshal.SizeOf<ServerStatus>());
-        Equal(72, Marshal.SizeOf<Reading>());
-    }
-
-    public static void EnumerationsHaveTheLibrarysNamesAndNoFewer()
-    {
-        SameNames<Outcome>(shardclock_outcome_name);
-        SameNames<StepCause>(shardclock_step_cause_name);
-        SameNames<Standing>(shardclock_standing_name);
-    }
-
     public static void BeforeTheFirstReplyThereIsNoTime()
     {
         using (var client = new Client())
@@ -35,7 +19,7 @@ static class ClientTests
 
     public static void TheBoundHoldsTheTimeOfARealServer()
     {
-        using (var reader = new Reader())
+        var reader = new Reader();
         using (UdpSync sync = Synced())
         {
             Reading before = reader.Read();
@@ -61,7 +45,7 @@ static class ClientTests
     {
         string[] address = Server.Split(':');
         var packet = new byte[1500];
-        using (var client = new Client())
+        var client = new Client();
         using (var socket = new Socket(SocketType.Dgram, ProtocolType.Udp) { ReceiveTimeout = 60000 })
         {
             socket.Connect(IPAddress.Parse(address[0]), int.Parse(address[1]));
@@ -98,7 +82,7 @@ static class ClientTests
     {
         const long Frame = ShardTime.Second / 10;
         var packet = new byte[Client.PacketSize];
-        using (var client = new Client())
+        var client = new Client();
         using (var socket = new Socket(SocketType.Dgram, ProtocolType.Udp) { ReceiveTimeout = 60000 })
         {
             client.SetSession(Session);
@@ -116,7 +100,7 @@ static class ClientTests
 
     public static void AnInputStampLiesBetweenTheNewestSnapshotAndTheTrueTime()
     {
-        using (var reader = new Reader())
+        var reader = new Reader();
         using (UdpSync sync = Synced())
         {
             Ordered(sync.Read().EarliestNs, sync.InputStamp(), reader.Now());
@@ -144,10 +128,10 @@ static class ClientTests
     {
         var packet = new byte[Client.PacketSize];
         long local = 0;
-        using (UdpSync sync = Synced())
+        UdpSync sync = Synced();
         using (var client = new Client())
         {
-            MakesNoGarbage(() =>
+            Action tick = () =>
             {
                 sync.Update();
                 sync.Read().TickRate.TickAt(sync.Now());
@@ -155,7 +139,8 @@ static class ClientTests
                 client.Poll(local += ShardTime.Second, packet);
                 client.ReceiveBetween(packet, local - 1, local);
                 sync.SawServerTime(sync.InputStamp());
-            });
+            };
+            MakesNoGarbage(tick);
         }
     }
 
@@ -192,7 +177,11 @@ static class ClientTests
         int before = open();
         new UdpSync(Server).Dispose();
         Ordered(open(), before);
-        RunAndCollect(() => { for (int i = 0; i < 100; ++i) new UdpSync(Server); });
+        Action use = () =>
+        {
+            for (int i = 0; i < 100; ++i) new UdpSync(Server);
+        };
+        RunAndCollect(use);
         Ordered(open(), before + 10); // Mono scans stacks conservatively, so it may keep a few.
     }
 
@@ -202,16 +191,4 @@ static class ClientTests
         RunAndCollect(() => client = Synced().Client);
         That(client.Time(UdpSync.LocalNow()) > 0, "it still has the time");
     }
-
-    static void SameNames<T>(Func<int, IntPtr> nameOf)
-    {
-        string[] names = Enum.GetNames(typeof(T));
-        Func<int, string> name = index => Marshal.PtrToStringAnsi(nameOf(index)).Replace("_", "");
-        for (int i = 0; i < names.Length; ++i) That(names[i].ToLower().EndsWith(name(i)), $"{names[i]} is {name(i)}");
-        Equal("unknown", name(names.Length));
-    }
-
-    [DllImport("shardclock")] static extern IntPtr shardclock_outcome_name(int outcome);
-    [DllImport("shardclock")] static extern IntPtr shardclock_step_cause_name(int cause);
-    [DllImport("shardclock")] static extern IntPtr shardclock_standing_name(int standing);
 }

@@ -2,7 +2,6 @@ using System;
 using System.IO;
 using System.Linq;
 using System.Threading;
-using System.Threading.Tasks;
 using Shardclock;
 using static Check;
 
@@ -36,7 +35,7 @@ static class ReaderTests
     {
         using (var reader = new Reader())
         {
-            long deadline = reader.Now() + 20 * ShardTime.Millisecond;
+            long deadline = reader.Now() + 120 * ShardTime.Millisecond; // Several slices.
             Ordered(deadline, reader.SleepUntil(deadline), reader.Now());
         }
     }
@@ -44,7 +43,9 @@ static class ReaderTests
     public static void ALocalTimelineOutlivesItsReader()
     {
         LocalTimeline local = null;
-        RunAndCollect(() => { using (var owner = new Reader()) local = owner.OpenLocal(); });
+        Action use = () =>
+        { using (var owner = new Reader()) local = owner.OpenLocal(); };
+        RunAndCollect(use);
         using (var reader = new Reader())
         {
             Ordered(reader.Now() - ShardTime.Millisecond, local.Now(), reader.Now() + ShardTime.Millisecond);
@@ -55,10 +56,19 @@ static class ReaderTests
 
     public static void ReadsMakeNoGarbage()
     {
-        using (var reader = new Reader())
+        var reader = new Reader();
         using (LocalTimeline local = reader.OpenLocal())
         {
             MakesNoGarbage(() => reader.Read().TickRate.TimeOf(reader.Now() - local.Now()));
+            Action tick = () =>
+            {
+                Stamp stamp = reader.Read().ToStamp();
+                reader.ToShard(reader.ToUtc(reader.SleepUntil(stamp.Ns)).Utc.AddDays(1));
+                reader.WaitPast(new Stamp(stamp.Id, 0), LongTimeout);
+                reader.WaitForTime(LongTimeout);
+                That(reader.Check(stamp) == GameError.Ok && !reader.IsStaging, "the stamp is of production");
+            };
+            MakesNoGarbage(tick);
             Throws<Exception>(() => MakesNoGarbage(() => reader.Now().ToString())); // The check can fail.
         }
     }
@@ -70,25 +80,126 @@ static class ReaderTests
         That(Throws<IOException>(() => new Reader("/dev/null")).Contains("Not a directory"), "the cause is given");
     }
 
-    public static void DisposalWaitsForAThreadThatIsInACall()
+    public static void ADamagedClockIsRefusedAtOnce()
+    {
+        string directory = Directory.CreateDirectory(NewPath()).FullName;
+        File.WriteAllText(Path.Combine(directory, "clock"), "not a clock");
+        Throws<IOException>(directory, () => new Reader(directory));
+        Throws<IOException>(directory, () => Reader.WaitAndOpen(Timeout.InfiniteTimeSpan, directory));
+    }
+
+    public static void OpeningCanWaitForTheDaemon()
+    {
+        string missing = NewPath();
+        Throws<TimeoutException>(Path.GetFileName(missing),
+                                 () => Reader.WaitAndOpen(TimeSpan.FromMilliseconds(60), missing));
+        Throws<ArgumentOutOfRangeException>(() => Reader.WaitAndOpen(TimeSpan.FromSeconds(-1)));
+        var source = new CancellationTokenSource();
+        Interrupts<OperationCanceledException>(source.Cancel,
+                                               () => Reader.WaitAndOpen(TimeSpan.MaxValue, missing, source.Token));
+
+        using (var daemon = new Daemon("--staging"))
+        {
+            Reader staging = Reader.WaitAndOpen(LongTimeout, daemon.RunDir);
+            using (var production = new Reader())
+            {
+                Ordered(0, staging.WaitForTime(TimeSpan.Zero), staging.Now());
+                That(staging.IsStaging && !production.IsStaging, "only one is staging");
+                Stamp foreign = staging.Read().ToStamp();
+                Equal(GameError.Ok, staging.Check(foreign));
+                Equal(GameError.OtherClock, production.Check(foreign));
+                Throws<ArgumentException>("another timeline", () => production.WaitPast(foreign, LongTimeout));
+            }
+        }
+    }
+
+    public static void AHostWithNoTimeSaysSo()
+    {
+        using (var silence = Daemon.Silence())
+        {
+            using (var daemon =
+                       new Daemon($"--follow {silence.Client.LocalEndPoint} --key-file \"{Daemon.NewKeyFile()}\""))
+            {
+                var patience = System.Diagnostics.Stopwatch.StartNew();
+                Action open = () => Reader.WaitAndOpen(TimeSpan.FromMilliseconds(10), daemon.RunDir);
+                while (!Throws<TimeoutException>(open).Contains("unsynced"))
+                    That(patience.Elapsed < LongTimeout, "it starts");
+
+                var reader = new Reader(daemon.RunDir);
+                Equal(ShardTime.None, reader.Now());
+                Equal(ShardTime.None, reader.SleepUntil(long.MaxValue));
+                Equal(GameError.Unsynced, reader.Check(new Stamp(1, 0)));
+                Equal(false, reader.IsUtcConfirmed);
+                Throws<InvalidOperationException>("no time", () => reader.Read().ToStamp());
+                Throws<InvalidOperationException>("no time", () => reader.ToUtc(0));
+                Throws<InvalidOperationException>("no time", () => reader.WaitOutBound(LongTimeout));
+                Throws<InvalidOperationException>("no time", () => reader.OpenNamed("world"));
+                Throws<TimeoutException>("no time", () => reader.WaitForTime(TimeSpan.FromMilliseconds(60)));
+                Interrupts<ObjectDisposedException>(reader.Dispose, () => reader.WaitForTime(Timeout.InfiniteTimeSpan));
+            }
+        }
+    }
+
+    public static void TimesConvertToUtcAndBack()
+    {
+        using (var reader = new Reader())
+        {
+            Reading now = reader.Read();
+            UtcConversion utc = reader.ToUtc(now.ShardNs);
+            Equal(now.ShardNs, utc.ShardNs);
+            Ordered(now.UtcNs - Patience, utc.UtcNs, now.UtcNs + Patience);
+
+            DateTimeOffset tomorrow = utc.Utc.AddDays(1).ToOffset(TimeSpan.FromHours(9));
+            UtcConversion reset = reader.ToShard(tomorrow);
+            Equal(tomorrow, reset.Utc);
+            Equal(TimeMatch.Once, reset.Match);
+            Ordered(-Patience, reset.ShardNs - now.ShardNs - 86400 * ShardTime.Second, Patience);
+            Throws<ArgumentOutOfRangeException>("oldest", () => reader.ToShard(DateTimeOffset.UnixEpoch));
+            Throws<OverflowException>(() => reader.ToShard(DateTimeOffset.MaxValue));
+        }
+        Equal(1500 * ShardTime.Millisecond, UtcTime.ToNs(DateTimeOffset.FromUnixTimeMilliseconds(1500)));
+        Throws<ArgumentOutOfRangeException>(() => UtcTime.ToDateTimeOffset(ShardTime.None));
+        Equal(-6 * ShardTime.Second, UtcTime.Jump(6 * ShardTime.Second, 0));
+        Equal(0, UtcTime.Jump(6 * ShardTime.Second, 0, 7 * ShardTime.Second));
+    }
+
+    public static void AWaitEndsWithTheWholeBoundPastItsStamp()
+    {
+        using (var reader = new Reader())
+        {
+            long before = reader.Now();
+            Stamp stamp = reader.WaitOutBound(LongTimeout);
+            Equal(reader.Read().Timeline, stamp.Id);
+            Ordered(before, stamp.Ns, reader.Read().EarliestNs - 1);
+
+            var later = new Stamp(stamp.Id, reader.Now() + 120 * ShardTime.Millisecond); // Several slices.
+            reader.WaitPast(later, LongTimeout);
+            Ordered(later.Ns, reader.Read().EarliestNs - 1);
+            Throws<TimeoutException>(() => reader.WaitPast(new Stamp(stamp.Id, long.MaxValue), TimeSpan.Zero));
+        }
+    }
+
+    public static void DisposalAndCancellationEndAWait()
     {
         var reader = new Reader();
-        long deadline = reader.Now() + 500 * ShardTime.Millisecond;
-        Task sleeper = Task.Run(() =>
-        {
-            Throws<ObjectDisposedException>(() => { while (true) Ordered(deadline, reader.SleepUntil(deadline)); });
-        });
-        Thread.Sleep(100); // Any order is right; this makes the one that matters likely.
-        reader.Dispose();
-        RunAndCollect(() => { });
-        sleeper.Wait();
+        var never = new Stamp(reader.Read().Timeline, long.MaxValue);
+        var source = new CancellationTokenSource();
+        Interrupts<OperationCanceledException>(source.Cancel, () => reader.SleepUntil(never.Ns, source.Token));
+        Interrupts<ObjectDisposedException>(reader.Dispose, () => reader.SleepUntil(never.Ns));
+        var other = new Reader();
+        Interrupts<ObjectDisposedException>(other.Dispose, () => other.WaitPast(never, Timeout.InfiniteTimeSpan));
     }
 
     public static void TheCollectorUnmapsTheClock()
     {
         Func<int> mapped = () => File.ReadLines("/proc/self/maps").Count(line => line.Contains("/run/clock"));
         using (new Reader()) Ordered(1, mapped());
-        RunAndCollect(() => { for (int i = 0; i < 100; ++i) new Reader().Dispose(); });
-        Ordered(mapped(), 20); // Mono scans stacks conservatively, so it may keep a few.
+        int before = mapped();
+        Action use = () =>
+        {
+            for (int i = 0; i < 100; ++i) new Reader().Dispose();
+        };
+        RunAndCollect(use);
+        Ordered(mapped(), before + 20); // Mono scans stacks conservatively, so it may keep a few.
     }
 }

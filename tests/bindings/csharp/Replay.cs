@@ -1,4 +1,5 @@
-// Makes the calls of tests/bindings/ports/transcript.cpp through the binding, and prints what they gave in the same form.
+// Makes the calls of tests/bindings/ports/transcript.cpp through the binding, and prints what they gave in the same
+// form.
 using System;
 using System.Linq;
 using Shardclock;
@@ -17,15 +18,14 @@ static class Replay
             switch (words[0])
             {
                 case "create":
-                    client = new Client(new ClientConfig
-                    {
-                        Servers = (uint)number(1), Filter = (Filter)number(2),
-                        Seed0 = (ulong)number(3), Seed1 = (ulong)number(4),
+                    client = new Client(new ClientConfig {
+                        Servers = (uint)number(1),
+                        Filter = (Filter)number(2),
+                        Seed0 = (ulong)number(3),
+                        Seed1 = (ulong)number(4),
                     });
                     break;
-                case "hint":
-                    client.Hint(number(2), new TickRate((uint)number(3), (uint)number(4)), now);
-                    break;
+                case "hint": client.Hint(number(2), new TickRate((uint)number(3), (uint)number(4)), now); break;
                 case "poll":
                     int server = client.Poll(now, packet);
                     line = $"poll {now} {server} {string.Concat(packet.Select(b => b.ToString("x2")))}";

@@ -1,14 +1,26 @@
-// With `replay`, repeats the calls of the transcript on standard input. Otherwise runs every test.
+// With no argument, runs every test. `replay` and `conformance` repeat the calls on standard input, and `headers`
+// prints the assertions that hold the binding against the C headers.
 using System;
+using System.Linq;
 using System.Reflection;
 
 static class Runner
 {
     static int Main(string[] arguments)
     {
-        if (arguments.Length == 1 && arguments[0] == "replay") return Replay.Run();
+        switch (arguments.FirstOrDefault())
+        {
+            case "replay": return Replay.Run();
+            case "conformance": Conformance.Run(); return 0;
+            case "headers": HeaderCheck.Run(arguments[1], arguments[2]); return 0;
+            default: return RunTests();
+        }
+    }
+
+    static int RunTests()
+    {
         int passed = 0, failed = 0;
-        foreach (Type suite in new[] { typeof(ClientTests), typeof(ReaderTests), typeof(SampleTests) })
+        foreach (Type suite in typeof(Runner).Assembly.GetTypes().Where(type => type.Name.EndsWith("Tests")))
         {
             foreach (MethodInfo test in suite.GetMethods(BindingFlags.Public | BindingFlags.Static))
             {

@@ -12,9 +12,15 @@ namespace UnityEngine
         public static Quaternion Euler(float x, float y, float z) => new Quaternion { Yaw = y };
     }
 
-    public class Transform { public Quaternion rotation; }
+    public class Transform
+    {
+        public Quaternion rotation;
+    }
 
-    public class MonoBehaviour { public readonly Transform transform = new Transform(); }
+    public class MonoBehaviour
+    {
+        public readonly Transform transform = new Transform();
+    }
 }
 
 static class SampleTests

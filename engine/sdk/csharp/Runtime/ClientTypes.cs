@@ -4,21 +4,55 @@ using System.Runtime.InteropServices;
 
 namespace Shardclock
 {
-    public enum Filter { Envelope, LowestRtt, Median }
+    public enum Filter
+    {
+        Envelope,
+        LowestRtt,
+        Median
+    }
 
     /// <summary>How a reply ended. Only an accepted one moves the clock.</summary>
     public enum Outcome
     {
-        Accepted, Malformed, BadMac, UnknownNonce, Duplicate, ServerUnsynced, Impossible, TooLate, Reordered,
+        Accepted,
+        Malformed,
+        BadMac,
+        UnknownNonce,
+        Duplicate,
+        ServerUnsynced,
+        Impossible,
+        TooLate,
+        Reordered,
     }
 
-    public enum StepCause { None, HintReplaced, NewTimeline, ClockBreak }
+    public enum StepCause
+    {
+        None,
+        HintReplaced,
+        NewTimeline,
+        ClockBreak
+    }
 
     /// <summary>What the vote made of a server.</summary>
-    public enum Standing { Silent, Agreed, Ahead, Behind, OtherTimeline, NoMajority }
+    public enum Standing
+    {
+        Silent,
+        Agreed,
+        Ahead,
+        Behind,
+        OtherTimeline,
+        NoMajority
+    }
 
     [Flags]
-    public enum ClientFlags { None = 0, Hinted = 1, ServersDisagree = 2, BadClockRate = 4, SessionExpired = 8 }
+    public enum ClientFlags
+    {
+        None = 0,
+        Hinted = 1,
+        ServersDisagree = 2,
+        BadClockRate = 4,
+        SessionExpired = 8
+    }
 
     /// <summary>Zero in any field means its default.</summary>
     [StructLayout(LayoutKind.Sequential)]

@@ -1,4 +1,5 @@
 // What the client and the reader share. Structs and enumerations mirror those of the C headers.
+using System;
 using System.Runtime.InteropServices;
 
 namespace Shardclock
@@ -11,6 +12,33 @@ namespace Shardclock
         // No digit separators here or anywhere: Mono's compiler reads such numbers wrongly.
         public const long Millisecond = 1000 * 1000;
         public const long Second = 1000 * Millisecond;
+        internal const long TimeSpanTick = Second / TimeSpan.TicksPerSecond;
+    }
+
+    /// <summary>UTC is in nanoseconds since 1970. Unlike shard time, it may jump.</summary>
+    public static class UtcTime
+    {
+        /// <summary>It drops what is finer than 100 ns.</summary>
+        public static DateTimeOffset ToDateTimeOffset(long utcNs)
+        {
+            if (utcNs == ShardTime.None) throw new ArgumentOutOfRangeException(nameof(utcNs), "There is no time.");
+            return DateTimeOffset.UnixEpoch.AddTicks(utcNs / ShardTime.TimeSpanTick);
+        }
+
+        /// <exception cref="OverflowException">It is more than 292 years from 1970.</exception>
+        public static long ToNs(DateTimeOffset utc)
+        {
+            return checked((utc - DateTimeOffset.UnixEpoch).Ticks * ShardTime.TimeSpanTick);
+        }
+
+        /// <summary>
+        /// The signed size of UTC's jump between two readings, given each one's UtcNs less its ShardNs; or 0 if it is
+        /// not above the threshold. A threshold of zero or less means 5 s.
+        /// </summary>
+        public static long Jump(long offsetBeforeNs, long offsetAfterNs, long thresholdNs = 0)
+        {
+            return Native.shardclock_wall_jump(offsetBeforeNs, offsetAfterNs, thresholdNs);
+        }
     }
 
     public enum State

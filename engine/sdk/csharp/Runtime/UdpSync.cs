@@ -1,6 +1,5 @@
 using System;
 using System.IO;
-using System.Text;
 
 namespace Shardclock
 {
@@ -9,22 +8,18 @@ namespace Shardclock
     {
         const int ErrorSize = 512;
 
-        readonly Handle handle;
-
         /// <summary>Each server is "HOST:PORT" or "[IPV6]:PORT". It waits until one name is found.</summary>
         /// <exception cref="IOException">A server is mistyped, none is found, or a field is wrong.</exception>
-        public UdpSync(params string[] servers) : this(default(ClientConfig), servers) { }
+        public UdpSync(params string[] servers) : this(default(ClientConfig), servers) {}
 
         public UdpSync(ClientConfig config, params string[] servers)
         {
             CheckNames(servers);
             var error = new byte[ErrorSize];
-            IntPtr opened = Native.shardclock_udp_open(servers, (uint)servers.Length, ref config, error,
-                                                       (UIntPtr)error.Length);
-            if (opened == IntPtr.Zero) throw new IOException(Text(error));
-            handle = new Handle(opened, Native.shardclock_udp_close);
-            // The client's handle holds this one, so the client stays valid for as long as anyone holds it.
-            Client = new Client(new Handle(Native.shardclock_udp_client(opened), _ => handle.Dispose()));
+            IntPtr opened =
+                Native.shardclock_udp_open(servers, (uint)servers.Length, ref config, error, (UIntPtr)error.Length);
+            if (opened == IntPtr.Zero) throw new IOException(LibraryText.From(error));
+            Client = new Client(opened);
         }
 
         /// <summary>The client inside, for the hint and the session. Disposing of either ends both.</summary>
@@ -37,22 +32,36 @@ namespace Shardclock
         /// Sends what is due and takes the replies that have come; returns how many it accepted. Call it every frame.
         /// With `waitNs` above 0 it goes on for up to that long, until it has accepted one.
         /// </summary>
-        public int Update(long waitNs = 0) => handle.Held(Native.shardclock_udp_update(handle.Pointer, waitNs));
+        public int Update(long waitNs = 0)
+        {
+            if (waitNs <= 0) return Client.Leave(Native.shardclock_udp_update(Client.EnterUdp(), 0));
+            var wait = new SlicedWait(waitNs);
+            while (true)
+            {
+                long sliceNs = wait.NextSlice();
+                int accepted = Client.Leave(Native.shardclock_udp_update(Client.EnterUdp(), sliceNs));
+                if (accepted > 0 || wait.HasRunOut) return accepted;
+            }
+        }
 
         /// <summary>Shard time, or ShardTime.None.</summary>
-        public long Now() => handle.Held(Native.shardclock_udp_now(handle.Pointer));
+        public long Now() => Client.Leave(Native.shardclock_udp_now(Client.EnterUdp()));
 
         public ClientReading Read()
         {
-            handle.Held(Native.shardclock_udp_read(handle.Pointer, out ClientReading reading));
+            Client.Leave(Native.shardclock_udp_read(Client.EnterUdp(), out ClientReading reading));
             return reading;
         }
 
         /// <summary>The time to claim for an input made now, or ShardTime.None.</summary>
-        public long InputStamp() => handle.Held(Native.shardclock_udp_input_stamp(handle.Pointer));
+        public long InputStamp() => Client.Leave(Native.shardclock_udp_input_stamp(Client.EnterUdp()));
 
         /// <summary>Reports the time of a snapshot that has come. No later input stamp is before it.</summary>
-        public void SawServerTime(long shardNs) => Client.SawServerTime(shardNs);
+        public void SawServerTime(long shardNs)
+        {
+            Native.shardclock_udp_saw_server_time(Client.EnterUdp(), shardNs);
+            Client.Leave();
+        }
 
         /// <summary>Syncs to other servers from now on, and keeps the time. It does not wait for their names.</summary>
         /// <exception cref="IOException">A server is mistyped. Nothing has changed.</exception>
@@ -60,17 +69,18 @@ namespace Shardclock
         {
             CheckNames(servers);
             var error = new byte[ErrorSize];
-            int result = Native.shardclock_udp_replace_servers(handle.Pointer, servers, (uint)servers.Length, error,
+            int result = Native.shardclock_udp_replace_servers(Client.EnterUdp(), servers, (uint)servers.Length, error,
                                                                (UIntPtr)error.Length);
-            if (handle.Held(result) != 0) throw new IOException(Text(error));
+            if (Client.Leave(result) != 0) throw new IOException(LibraryText.From(error));
         }
 
         /// <summary>Why a server's name was not found or its last request could not be sent, or else null.</summary>
         public string Failure(int server)
         {
             var error = new byte[ErrorSize];
-            int result = Native.shardclock_udp_check_server(handle.Pointer, (uint)server, error, (UIntPtr)error.Length);
-            return handle.Held(result) == 0 ? null : Text(error);
+            int result =
+                Native.shardclock_udp_check_server(Client.EnterUdp(), (uint)server, error, (UIntPtr)error.Length);
+            return Client.Leave(result) == 0 ? null : LibraryText.From(error);
         }
 
         public void Dispose() => Client.Dispose();
@@ -78,9 +88,7 @@ namespace Shardclock
         static void CheckNames(string[] servers)
         {
             if (servers == null) throw new ArgumentNullException(nameof(servers));
-            foreach (string server in servers) Native.Checked(server, nameof(servers));
+            foreach (string server in servers) Arguments.CheckText(server, nameof(servers));
         }
-
-        static string Text(byte[] error) => Encoding.UTF8.GetString(error).TrimEnd('\0');
     }
 }

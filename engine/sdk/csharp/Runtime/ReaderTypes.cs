@@ -1,0 +1,68 @@
+// These mirror shardclock/reader.h, field for field.
+using System;
+using System.Runtime.InteropServices;
+
+namespace Shardclock
+{
+    /// <summary>One snapshot. While the state is Unsynced, every time in it is ShardTime.None.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public readonly struct Reading
+    {
+        public readonly long ShardNs;
+        /// <summary>The authority's time lies from EarliestNs to LatestNs.</summary>
+        public readonly long EarliestNs, LatestNs;
+        /// <summary>Since 1970. It may jump.</summary>
+        public readonly long UtcNs;
+        public readonly long HostNs;
+        /// <summary>No reboot can take time back to or below this.</summary>
+        public readonly long DurableUntilNs;
+        public readonly ulong Timeline;
+        public readonly TickRate TickRate;
+        public readonly State State;
+
+        /// <exception cref="InvalidOperationException">There is no time.</exception>
+        public Stamp ToStamp() => Stamp.OfReading(Timeline, ShardNs);
+    }
+
+    /// <summary>While there is no time, GameNs and ShardNs are ShardTime.None.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public readonly struct NamedReading
+    {
+        public readonly long GameNs, ShardNs;
+        public readonly ulong Id, Revision;
+        readonly uint numerator, denominator;
+        readonly long holding;
+
+        internal NamedReading(long ns) : this() => GameNs = ShardNs = ns;
+
+        /// <summary>The clock's rate at ShardNs.</summary>
+        public GameRate Rate => new GameRate(numerator, denominator);
+
+        /// <summary>Whether it stands still because this host heard of a change late.</summary>
+        public bool IsHolding => holding != 0;
+
+        /// <exception cref="InvalidOperationException">There is no time.</exception>
+        public Stamp ToStamp() => Stamp.OfReading(Id, GameNs);
+    }
+
+    public enum TimeMatch : long
+    {
+        Once,
+        /// <summary>UTC was set back over that time. The result is the last time that it occurred.</summary>
+        Repeated,
+        /// <summary>Its clock stepped over that time. The result is the moment of the step.</summary>
+        Skipped,
+    }
+
+    /// <summary>One moment, in shard time and in UTC.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public readonly struct UtcConversion
+    {
+        public readonly long ShardNs, UtcNs;
+        /// <summary>The result is within this of what readers were given then.</summary>
+        public readonly long ErrorNs;
+        public readonly TimeMatch Match;
+
+        public DateTimeOffset Utc => UtcTime.ToDateTimeOffset(UtcNs);
+    }
+}

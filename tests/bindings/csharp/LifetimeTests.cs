@@ -1,0 +1,84 @@
+using System;
+using System.Reflection;
+using System.Threading;
+using System.Threading.Tasks;
+using Shardclock;
+using static Check;
+
+static class LifetimeTests
+{
+    const BindingFlags Internal = BindingFlags.NonPublic | BindingFlags.Instance;
+
+    public static void DisposalFreesAtOnceOrElseWhenTheLastCallEnds()
+    {
+        var idle = new Referee();
+        idle.Dispose();
+        That(IsFreed(idle), "an idle object is freed");
+
+        var busy = new Referee();
+        Invoke(busy, "Enter");
+        Invoke(busy, "Enter");
+        busy.Dispose();
+        Throws<ObjectDisposedException>("Referee", () => busy.SetCap(0));
+        Invoke(busy, "Leave");
+        That(!IsFreed(busy), "it outlives a call");
+        Invoke(busy, "Leave");
+        That(IsFreed(busy), "the last call frees it");
+    }
+
+    // The stage has the allocator overwrite what is freed, so a call on freed memory gives a wrong result or a crash.
+    public static void ACallThatRacesWithDisposalIsRightOrThrows()
+    {
+        Daemon.Command("clock create race");
+        using (var shared = new Reader())
+        {
+            Race(() => new Reader(), reader => reader.Now() > 0);
+            Race(shared.OpenLocal, local => local.Now() > 0);
+            Race(() => shared.OpenNamed("race"), named => named.Revision > 0);
+            Race(() => new Responder(shared), responder => responder.Arrival(0) > 0);
+        }
+        Race(() => new GameClock(1, 0), clock => clock.At(5) == 5);
+        Race(() => new GameClockHolder(), holder => holder.CopyClock() == null);
+        Race(() => new Pacer(PacedStream.Inputs), pacer => pacer.Sample(1, 2, 2));
+        Race(() => new Client(), client => client.Read(0).State == State.Unsynced);
+        Race(() => new UdpSync(Server), sync => sync.Update() >= 0);
+        Race(() => new Referee(), referee => referee.Judge(5, 5, 5).GrantedNs == 5);
+    }
+
+    public static void DisposalEndsAWaitForAReply()
+    {
+        using (var silence = Daemon.Silence())
+        {
+            var sync = new UdpSync(silence.Client.LocalEndPoint.ToString());
+            Equal(0, sync.Update(60 * ShardTime.Millisecond));
+            Interrupts<ObjectDisposedException>(sync.Dispose, () => sync.Update(long.MaxValue));
+            That(IsFreed(sync.Client), "its sockets are closed");
+        }
+    }
+
+    static void Race<T>(Func<T> create, Func<T, bool> call)
+        where T : IDisposable
+    {
+        for (int round = 0; round < 10; ++round)
+        {
+            T subject = create();
+            var started = new ManualResetEventSlim();
+            Action loop = () =>
+            {
+                while (call(subject)) started.Set();
+            };
+            Task caller = Task.Run(() => Throws<ObjectDisposedException>(loop));
+            That(started.Wait(LongTimeout), $"a {typeof(T).Name} works");
+            subject.Dispose();
+            subject.Dispose();
+            caller.Wait();
+        }
+    }
+
+    static bool IsFreed(NativeObject subject) =>
+        IntPtr.Zero.Equals(typeof(NativeObject).GetProperty("Owned", Internal).GetValue(subject));
+
+    static void Invoke(CountedObject subject, string name) =>
+        Array.Find(typeof(CountedObject).GetMethods(Internal), method => method.Name == name && !method.IsGenericMethod)
+            .Invoke(subject, null);
+}
