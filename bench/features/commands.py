@@ -1,0 +1,104 @@
+"""Times the `shardclock` command and the admin port, beside a daemon of their own."""
+
+import json
+import random
+import re
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+import urllib.request
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+ROUNDS = 7
+USUAL_CLOCKS = 6
+USUAL_ROWS = 36_000
+MILLISECOND = 10**6
+
+
+def median_ns(job: Callable[[], object], rounds: int = ROUNDS) -> float:
+    def once() -> int:
+        start = time.perf_counter_ns()
+        job()
+        return time.perf_counter_ns() - start
+
+    return statistics.median(once() for _ in range(rounds))
+
+
+def write_logs(home: Path, rows: int) -> None:
+    """One of each kind that `replay` reads, over a link with queues."""
+    delay = random.Random(1)
+    trips = [20 * MILLISECOND + int(delay.expovariate(1 / (3 * MILLISECOND))) for _ in range(rows + 1)]
+    exchanges, packets, inputs = ["t1,t2,t3,t4"], ["sent_ns,arrived_ns,known_ns"], ["claimed_ns,arrived_ns,echo_ns,shot"]
+    for row, (up, down) in enumerate(zip(trips, trips[1:]), start=100):
+        polled, sent = row * 2000 * MILLISECOND, row * 100 * MILLISECOND
+        exchanges.append(f"{polled},{polled + up},{polled + up},{polled + up + down}")
+        packets.append(f"{sent},{sent + up},{sent + up + down}")
+        inputs.append(f"{sent},{sent + up},{sent - down},{int(row % 90 == 0)}")
+    for name, lines in ("exchanges", exchanges), ("packets", packets), ("inputs", inputs):
+        (home / name).write_text("\n".join(lines) + "\n")
+
+
+@contextmanager
+def daemon(program: Path, home: Path) -> Iterator[str]:
+    """Yields the address of its admin port, once it serves."""
+    options = "--state-dir", home / "state", "--run-dir", home / "run", "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0"
+    with subprocess.Popen([program, "serve", *options], stderr=subprocess.PIPE, text=True) as process:
+        assert process.stderr
+        try:
+            log = ""
+            while not (admin := re.search(r"http://127\.0\.0\.1:\d+", log)) or "listening on" not in log:
+                if not (line := process.stderr.readline()):
+                    raise SystemExit(f"the daemon did not start:\n{log}")
+                log += line
+            yield admin.group()
+        finally:
+            process.terminate()
+            process.communicate()
+
+
+def measure(program: Path, home: Path, size: int) -> dict[str, float]:
+    def run(*words: object) -> None:
+        subprocess.run([program, *map(str, words)], check=True, stdout=subprocess.DEVNULL, cwd=home)
+
+    def ask(line: str) -> None:
+        run(*line.split(), "--run-dir", home / "run")
+
+    def fork() -> None:
+        run("fork", "state", "--state-dir", "fork")
+        shutil.rmtree(home / "fork")
+
+    write_logs(home, size * USUAL_ROWS)
+    with daemon(program, home) as admin:
+        for number in range(size * USUAL_CLOCKS):
+            ask(f"clock create zone{number}")
+        lines = ["now", "now --clock zone0", "stats", "clock list", "members list"]
+        costs = {line: median_ns(lambda: ask(line)) for line in lines}
+        now = json.loads(subprocess.check_output([program, "now", "--json", "--run-dir", home / "run"]))
+        costs["when"] = median_ns(lambda: ask(f"when {now['shard_ns']}"))
+        rates = iter(range(2, 100))
+        costs["clock rate"] = median_ns(lambda: ask(f"clock rate zone{next(rates) % USUAL_CLOCKS} 1/2"), USUAL_CLOCKS)
+        costs["/metrics"] = median_ns(lambda: urllib.request.urlopen(f"{admin}/metrics").read())
+    costs["fork"] = median_ns(fork)
+    start = time.perf_counter_ns()
+    with daemon(program, home):
+        costs["serve"] = time.perf_counter_ns() - start
+    for line in "replay exchanges", "replay --pace packets", "replay --referee inputs":
+        costs[line] = median_ns(lambda: run(*line.split()), 1)
+    return costs
+
+
+def main() -> None:
+    program = Path(__file__).resolve().parents[2] / "build/dev/bin/shardclock"
+    with tempfile.TemporaryDirectory() as usual_home, tempfile.TemporaryDirectory() as large_home:
+        usual, large = measure(program, Path(usual_home), 1), measure(program, Path(large_home), 10)
+    print(f"{'':<26}{'ns':>14}{'ns at 10x':>14}")
+    for job, cost in usual.items():
+        print(f"{job:<26}{cost:14.0f}{large[job]:14.0f}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,71 @@
+"""Runs the benchmark of each interface named, and prints the latest results of every interface as one table.
+
+A cell gives the cost on the usual input, and then the cost on one ten times that size if the call has such an input.
+"""
+
+import argparse
+import re
+import subprocess
+import sys
+import tomllib
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[1]
+RESULTS = ROOT / "build/features"
+# A label, and then columns of figures. Google Benchmark adds units to them, and Node draws a frame.
+FIGURES = re.compile(r"[\s│]*(.+?)((?:[\s│]+-?[\d.]+(?: ns)?)+)[\s│]*")
+
+
+@dataclass
+class Interface:
+    heading: str
+    command: list[str]
+    costs: Callable[[str, list[float]], list[float]]  # Picks the nanoseconds from the figures of a line.
+
+
+INTERFACES = {
+    "cpp": Interface("C and C++", ["bench/micro/run", "features", "reader", "client"], lambda _, row: row[:1]),
+    "csharp": Interface("C#", ["bench/csharp/run"], lambda _, row: row[1:2]),
+    # Its table of sizes names them after a comma. Its other table has the C call first.
+    "java": Interface("Java", ["bench/java/run"], lambda label, row: row[:2] if "," in label else row[1:2]),
+    "python": Interface("Python", ["bench/python/run"], lambda _, row: row[:2]),
+    "js": Interface("JavaScript", ["bench/browser/run", "calls"], lambda _, row: row),
+    "command": Interface("Command", [sys.executable, "bench/features/commands.py"], lambda _, row: row),
+}
+
+
+def cell(name: str, pattern: str | None) -> str:
+    results = RESULTS / name
+    if pattern is None or not results.exists():
+        return ""
+    costs: list[float] = []
+    for line in results.read_text().splitlines():
+        if (row := FIGURES.fullmatch(line)) and re.fullmatch(pattern, row[1]):
+            costs += INTERFACES[name].costs(row[1], [float(figure) for figure in re.findall(r"-?[\d.]+", row[2])])
+    if not costs:
+        raise SystemExit(f"{results} has no line for {pattern}")
+    unit, scale = next(each for each in (("ms", 1e6), ("µs", 1e3), ("ns", 1)) if min(costs) >= 2 * each[1] or each[1] == 1)
+    return " / ".join(f"{cost / scale:,.{int(cost < 10 * scale)}f}" for cost in costs) + f" {unit}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="INTERFACE", help=f"{', '.join(INTERFACES)} (all)")
+    names = parser.parse_args().names or INTERFACES
+    if unknown := set(names) - set(INTERFACES):
+        parser.error(f"no such interface: {', '.join(unknown)}")
+    RESULTS.mkdir(exist_ok=True)
+    for name in names:
+        (RESULTS / name).write_bytes(subprocess.check_output(INTERFACES[name].command, cwd=ROOT))
+
+    print("| Feature |", " | ".join(interface.heading for interface in INTERFACES.values()), "|")
+    print("|---|" + "---:|" * len(INTERFACES))
+    for feature, patterns in tomllib.loads((HERE / "features.toml").read_text()).items():
+        print(f"| {feature} |", " | ".join(cell(name, patterns.get(name)) for name in INTERFACES), "|")
+
+
+if __name__ == "__main__":
+    main()
