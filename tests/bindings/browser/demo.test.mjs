@@ -1,12 +1,11 @@
 import assert from "node:assert/strict";
 import { createSocket } from "node:dgram";
 import { rmSync } from "node:fs";
-import { join } from "node:path";
 import test from "node:test";
 
 import { Chromium } from "./chromium.mjs";
 import { assertShowsGameClock, clockCard, textOf } from "./demo_page.mjs";
-import { newFolder, Server, shardclock } from "./support.mjs";
+import { newFolder, newKeyFile, Server, shardclock } from "./support.mjs";
 
 const browser = new Chromium();
 
@@ -82,12 +81,6 @@ await test("the bound covers a clock that is rounded to 100 ms", async (t) => {
   for (let round = 0; round < 10; ++round) await server.assertBoundHolds(reader(tab));
   assert.equal(await tab.evaluate("clock.read().steps"), 0);
 });
-
-function newKeyFile() {
-  const key = join(newFolder(), "key");
-  shardclock("keygen", key);
-  return key;
-}
 
 // A sideways scroll bar would appear. This width is that of a phone whose text is twice as large.
 async function assertFitsAPhone(tab) {

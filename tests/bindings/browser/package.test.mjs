@@ -7,7 +7,7 @@ import { join } from "node:path";
 import test from "node:test";
 
 import { enumeration } from "./headers.mjs";
-import { built, eventually, importPackage, newFolder, newProject, Server, shardclock } from "./support.mjs";
+import { built, eventually, importPackage, newFolder, newKeyFile, newProject, Server } from "./support.mjs";
 
 const { connect, createClient } = await importPackage();
 const NO_TIME = "-9223372036854775808";
@@ -101,9 +101,38 @@ test("bad arguments are refused by name", async () => {
     for (const local of [NaN, Infinity, "1", null]) assert.throws(() => client[call](local), /a local time must be/);
   }
   assert.equal(client.now(1), 1001);
-  client.close();
-  client.close();
-  assert.throws(() => client.now(), /closed/);
+  assert.throws(() => client.tickTime("1"), /^TypeError: .*a tick must be a number/);
+});
+
+test("a bad URL, option or timeout is refused, and not ignored", async (t) => {
+  const { url } = await Server.start(t);
+  for (const bad of [undefined, null, [url, 12302]]) await assert.rejects(connect(bad), /^TypeError: .*a URL must/);
+  for (const bad of [null, "session1-00"]) await assert.rejects(connect(url, bad), /^TypeError: .*options must/);
+  for (const name of ["maxDriftPpm", "burstInterval", "interval", "resolution"]) {
+    await assert.rejects(createClient({ [name]: "100" }), new RegExp(`^TypeError: .* ${name} must be a number`));
+  }
+  await assert.rejects(createClient({ localClock: process.hrtime.bigint }), /a local time must be a number/);
+  for (const seed of [new Uint8Array(16), Uint8Array.of(1)]) await assert.rejects(createClient({ seed }), /a seed/);
+
+  const clock = await connected(t, new URL(url));
+  for (const bad of [NaN, "1"]) await assert.rejects(clock.ready(bad), /the timeout must be/);
+  await clock.ready(Infinity);
+});
+
+test("each call on a closed clock throws, and so does a wait that it cuts short", async (t) => {
+  const { url } = await Server.start(t);
+  const clock = await connect(url);
+  const waiting = clock.ready();
+  clock.close();
+  clock.close();
+  await assert.rejects(waiting, /the client is closed/);
+
+  const calls = {
+    now: [], nowNs: [], timeAt: [1], read: [], inputStamp: [], inputStampNs: [], sawServerTime: [1], tickTime: [1],
+    server: [0], poll: [], nextPoll: [], receive: [new Uint8Array()], receiveBetween: [new Uint8Array(), 0], hint: [1],
+    setSession: [""], resync: [], replaceServers: [url], problem: [],
+  };
+  for (const [name, given] of Object.entries(calls)) assert.throws(() => clock[name](...given), /is closed/, name);
 });
 
 test("clients stay apart while the module's memory grows", async () => {
@@ -199,15 +228,20 @@ test("a connection that falls silent is replaced", async (t) => {
   await eventually(() => clock.server(0).accepted > accepted);
 });
 
-test("a server that requires a session answers once it has one", async (t) => {
-  const key = join(newFolder(), "key");
-  shardclock("keygen", key);
+test("a server that requires a session answers once it has one, under the right key", async (t) => {
+  const key = newKeyFile();
   const server = await Server.start(t, "--key-file", key, "--require-token");
   const clock = await connected(t, server.url);
-  await eventually(() => JSON.parse(shardclock("stats", "--json", "--run-dir", server.runDir)).rejected.token_required);
+  const rejected = () => JSON.parse(server.command("stats", "--json")).rejected;
+  await eventually(() => rejected().token_required);
   await assert.rejects(clock.ready(0), /no time from ws:/);
 
-  clock.setSession(shardclock("token", "--key-file", key, "--run-dir", server.runDir));
+  clock.setSession(server.command("token", "--key-file", newKeyFile()));
+  await eventually(() => rejected().bad_mac);
+  // The clock opens a silent connection again, and says so meanwhile.
+  await eventually(() => clock.ready(0).catch(({ message }) => /no time from ws:.*under another key/.test(message)));
+
+  clock.setSession(server.command("token", "--key-file", key));
   await clock.ready(90_000);
   await server.assertBoundHolds(() => clock.read());
 });

@@ -22,6 +22,12 @@ const scratch = mkdtempSync(join(tmpdir(), "shardclock-"));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true, maxRetries: 5 }));
 export const newFolder = () => mkdtempSync(join(scratch, "test-"));
 
+export function newKeyFile() {
+  const key = join(newFolder(), "key");
+  shardclock("keygen", key);
+  return key;
+}
+
 // The deadline is far off: it only ends a test that has already failed.
 export async function eventually(condition, deadline = 90_000) {
   for (const end = performance.now() + deadline; ; await sleep(20)) {

@@ -15,6 +15,11 @@ export function badNumber(what: string, wanted: string, value: unknown): Error {
   return new RangeError(`shardclock: ${what} must be ${wanted}, not ${value}`);
 }
 
+export function checkNumber(what: string, value: number): number {
+  if (typeof value === "number") return value;
+  throw wrongType(what, "a number", value);
+}
+
 /** For a uint32_t. */
 export function checkCount(what: string, value: number): number {
   if (typeof value === "number" && value >>> 0 === value) return value;
@@ -36,6 +41,9 @@ export function checkText(what: string, text: string): string {
   if (typeof text === "string") return text;
   throw wrongType(what, "a string", text);
 }
+
+/** A WebSocket would take anything, and a browser's would look for it beside the page. */
+export const checkUrl = (url: string | URL): string => (url instanceof URL ? url.href : checkText("a URL", url));
 
 export function checkBytes(bytes: Bytes): Uint8Array {
   if (bytes instanceof Uint8Array) return bytes;

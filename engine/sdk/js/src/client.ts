@@ -1,4 +1,4 @@
-import { checkBytes, checkChoice, checkCount, checkLocal, checkText } from "./arguments.js";
+import { checkBytes, checkChoice, checkCount, checkLocal, checkNumber, checkText, wrongType } from "./arguments.js";
 import type { Core } from "./core.js";
 import type { Exports } from "./exports.js";
 import { Handle } from "./handle.js";
@@ -19,6 +19,13 @@ const outcomes: Outcome[] = [];
 
 const hex = (word: number): string => word.toString(16).padStart(8, "0");
 
+/** For a seed of zeros the core would ask the system for another, and it has no system here. */
+function checkSeed(seed: Bytes): Uint8Array {
+  const bytes = checkBytes(seed);
+  if (bytes.length === SEED_SIZE && bytes.some((byte) => byte !== 0)) return bytes;
+  throw new RangeError(`shardclock: a seed must be ${SEED_SIZE} bytes, and not all 0`);
+}
+
 /** The client's state machine, with no socket or timer. Each `local` is a reading of its local clock. */
 export class Client {
   /** As given, or as measured. */
@@ -31,17 +38,20 @@ export class Client {
 
   /** Use `createClient`. */
   constructor(private readonly core: Core, servers: number, options: Options) {
+    if (typeof options !== "object" || options === null) throw wrongType("the options", "an object", options);
     const { filter = "envelope", maxDriftPpm = 0, burstInterval = 0, interval = 0 } = options;
     const filterNumber = checkChoice("filter", filter, core.filters);
-    const ppm = checkCount("maxDriftPpm", Math.ceil(maxDriftPpm));
+    const ppm = checkCount("maxDriftPpm", Math.ceil(checkNumber("maxDriftPpm", maxDriftPpm)));
     checkCount("servers", servers);
+    checkNumber("burstInterval", burstInterval);
+    checkNumber("interval", interval);
     this.wasm = core.exports;
     this.localClock = options.localClock ?? performance.now.bind(performance);
-    this.resolution = options.resolution ?? measureResolution(this.localClock);
+    checkLocal(this.localClock());
+    this.resolution = checkNumber("resolution", options.resolution ?? measureResolution(this.localClock));
     // A clock of the game's own need not keep step with the wall clock.
     if (options.localClock === undefined) this.sleepWatch = new SleepWatch(this.localClock, this.resolution);
-    core.bytes.fill(0);
-    core.put(checkBytes(options.seed ?? core.platform.randomBytes(SEED_SIZE)));
+    core.put(checkSeed(options.seed ?? core.platform.randomBytes(SEED_SIZE)));
     const pointer = this.wasm.create(servers, filterNumber, ppm, this.resolution, burstInterval, interval);
     if (pointer === 0) {
       throw new RangeError(
@@ -126,7 +136,7 @@ export class Client {
   /** The shard time at which a tick begins, or NaN while there is no time. */
   tickTime(tick: number): number {
     const { state, tickRate } = this.read();
-    const whole = Math.trunc(tick);
+    const whole = Math.trunc(checkNumber("a tick", tick));
     return state === "unsynced" || !Number.isSafeInteger(whole) ? NaN : tickTime(whole, tickRate);
   }
 

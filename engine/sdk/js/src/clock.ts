@@ -1,3 +1,4 @@
+import { badNumber, checkUrl } from "./arguments.js";
 import { Client } from "./client.js";
 import type { Core } from "./core.js";
 import { Link } from "./link.js";
@@ -33,6 +34,7 @@ export class ShardClock extends Client {
 
   /** Waits until a server has given it the time. After `timeout` it rejects with the cause, and the clock tries on. */
   async ready(timeout = 10_000): Promise<void> {
+    if (typeof timeout !== "number" || Number.isNaN(timeout)) throw badNumber("the timeout", "milliseconds", timeout);
     const deadline = this.localClock() + timeout;
     for (let now = this.read(); now.state === "unsynced" || now.hinted; now = this.read()) {
       if (this.localClock() > deadline) {
@@ -100,7 +102,7 @@ export class ShardClock extends Client {
     };
     const links: Link[] = [];
     try {
-      for (const url of urls) links.push(new Link(url, this.Socket, { opened: this.wake, received }));
+      for (const url of urls) links.push(new Link(checkUrl(url), this.Socket, { opened: this.wake, received }));
     } catch (error) {
       for (const link of links) link.close();
       throw error;

@@ -55,7 +55,7 @@ export interface Options {
   localClock?: () => number;
   /** The most by which a difference of two local readings may be off. Default: measured. */
   resolution?: number;
-  /** Sixteen bytes that the nonces come from, for tests. Default: random. */
+  /** Sixteen bytes, not all 0, that the nonces come from, for tests. Default: random. */
   seed?: Uint8Array;
 }
 
