@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <cstdio>
+#include <string>
 
 #include "net/log/log.h"
 #include "tools/shardclock/command.h"
@@ -60,7 +61,11 @@ int run(int argc, char** argv) {
   } catch (const CLI::Success& help_or_version) {
     return app.exit(help_or_version);
   } catch (const CLI::ParseError& error) {
-    fmt::print(stderr, "shardclock: {}\n", error.what());
+    if (app.get_subcommands().empty() && argc > 1 && argv[1][0] != '-') {
+      fmt::print(stderr, "shardclock: {:?} is not a command; `shardclock --help` lists them\n", std::string(argv[1]));
+    } else {
+      fmt::print(stderr, "shardclock: {}\n", error.what());
+    }
     return kBadUsage;
   }
   for (const CommandEntry& entry : commands()) {

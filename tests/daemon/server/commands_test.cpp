@@ -43,7 +43,9 @@ void reboot(Daemon& daemon, Nanos downtime) {
 TEST(Commands, PrintTheVersionAndHelp) {
   EXPECT_THAT(shardclock({"--version"}).out, ContainsRegex("^shardclock [0-9]+\\.[0-9]+\\.[0-9]+\n$"));
   EXPECT_THAT(shardclock({"serve", "--help"}).out, HasSubstr("--listen ADDR:PORT"));
-  EXPECT_THAT(refusal({"serv"}), HasSubstr("serv"));
+  EXPECT_THAT(refusal({"serv"}), HasSubstr("\"serv\" is not a command"));
+  EXPECT_THAT(refusal({"pause", "world"}), HasSubstr("\"pause\" is not a command"));
+  EXPECT_THAT(refusal({"now", "world"}), HasSubstr("not expected: world"));
 }
 
 TEST(Commands, NowAndStatsShowTheDaemon) {
