@@ -8,6 +8,10 @@ if(NOT CMAKE_CROSSCOMPILING)
   add_custom_target(man_page ALL DEPENDS shardclock.1.gz)
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/shardclock.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT server)
 endif()
+# `sudo cmake --install` leaves a manifest that the build's owner cannot overwrite, and so a later install would fail.
+install(CODE "if(NOT CMAKE_INSTALL_COMPONENT)
+  file(REMOVE [[${CMAKE_BINARY_DIR}/install_manifest.txt]])
+endif()" COMPONENT server)
 install(FILES manual/shardclock.bash RENAME shardclock
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions COMPONENT server)
 
