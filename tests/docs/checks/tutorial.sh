@@ -1,10 +1,11 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash
 # tests/release/fresh_install also runs this check, in a fresh Debian root where it really installs and builds.
 run 'sudo cmake --install'
-run 'mkdir -p build/tutorial'
+run 'leaves it running'
 await_time
 run 'shardclock ping localhost'
 resembles '3 of 3 answered'
+run 'mkdir -p build/tutorial'
 save 'last_cast' server.cpp
 run 'g++ -std=c++17 server.cpp'
 resembles 'tick 1093'

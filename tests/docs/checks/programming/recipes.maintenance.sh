@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash
 # On a staging timeline, so that the hour can be skipped.
 minute=60000000000
 start_service shardclock 'staging = true'
@@ -17,3 +17,7 @@ expect "$(field game_ns --clock world) == $paused" "it stands still through a re
 sudo shardclock advance 19m
 ran=$(($(field game_ns --clock world) - paused))
 expect "$ran >= 10 * $minute && $ran < 12 * $minute" "it resumes after an hour"
+
+run 'clock pause world'
+run 'clock cancel world'
+shardclock clock list --json | grep -F '"pending":[]'

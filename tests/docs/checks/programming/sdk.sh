@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash
 cd
 # The first sample starts before the daemon, for which it must wait.
 save 'shardclock_open_wait' now.c
@@ -24,5 +24,6 @@ run 'shardclock when'
 cd "$root"
 run 'game_loop /tmp/cooldown'
 grep -q fireball "$output"
-run 'game_loop /tmp/cooldown'
+build/game_loop /tmp/cooldown 1 >"$output"
+grep -q 'ready in' "$output"
 ! grep -q fireball "$output" || fail "the example forgot its cooldown"
