@@ -18,9 +18,13 @@ field() { shardclock now --json "${@:2}" | grep -oP "\"$1\":\"?\K[^\",}]+" | sed
 # shellcheck disable=SC2120 # The checks pass options.
 await_time() { eventually shardclock now "$@"; }
 
-# serve [OPTION...]: starts a daemon as this user, and waits until it has the time.
+# serve [OPTION...]: starts a daemon as this user. It publishes the time before it opens its command socket and its
+# admin port, so this also waits for the last line that a start logs.
 serve() {
-  shardclock serve "$@" &
+  local log
+  log=$(mktemp)
+  shardclock serve "$@" 2> >(tee "$log" >&2) &
+  eventually grep 'rate limit' "$log"
   await_time
 }
 

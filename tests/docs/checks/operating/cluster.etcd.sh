@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash
 sudo ip address add 10.0.0.1/24 dev lo
 cd
 start_etcd http://10.0.0.7:2379

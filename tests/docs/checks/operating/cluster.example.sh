@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash
 # The example runs until it is stopped. It must elect a root, and another when that one is killed.
 block 'tools/examples/cluster/run'
 bash "$block" >"$output" &

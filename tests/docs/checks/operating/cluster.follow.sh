@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash
 # The page's two hosts are two homes on this machine, each with its address on loopback.
 sudo ip address add 10.0.0.1/24 dev lo
 mkdir ~/second

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash
 cd
 shardclock keygen cluster.key
 save 'rate-limit = 10_000' shardclock.toml

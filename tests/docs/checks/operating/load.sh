@@ -1,3 +1,3 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash
 serve
 run 'shardclock load 127.0.0.1'

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash
 serve
 run '/readyz'
 grep -q '^shardclock_time_seconds' "$output"

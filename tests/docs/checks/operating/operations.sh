@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash
 serve
 printf x >/dev/udp/127.0.0.1/12300
 shardclock ping localhost --count 1

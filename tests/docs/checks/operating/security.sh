@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash
 cd
 run 'serve --key-file cluster.key --require-token'
 await_time

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash
 day=86400000000000
 start_service shardclock 'staging = true'
 await_time

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash
 cd
 save 'SHARDCLOCK_SNAPSHOTS' snapshots.h
 save 'SHARDCLOCK_INPUTS' inputs.h

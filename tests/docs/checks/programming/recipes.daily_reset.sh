@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash
 # Three members, so that a majority confirms UTC with or without NTP. They are advanced to next year's changes of
 # daylight time, which are on the last Sundays of March and October.
 export TZ=Europe/Berlin

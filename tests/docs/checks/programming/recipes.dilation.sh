@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash
 cd
 save 'run_zone' recipe.h
 compile "$here/drivers/dilation.cpp"

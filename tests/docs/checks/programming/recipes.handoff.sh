@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash
 # The player leaves a follower, whose bound has a width, for the root and for another follower.
 cd
 save 'wait_out_bound' recipe.h

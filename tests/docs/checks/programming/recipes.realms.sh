@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash
 run 'shardclock@eu shardclock@us'
 eu=(--run-dir /run/shardclock-eu) us=(--run-dir /run/shardclock-us)
 [[ $(field timeline "${eu[@]}") != "$(field timeline "${us[@]}")" ]] || fail "the realms share a timeline"

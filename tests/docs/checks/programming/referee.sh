@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash
 cd
 save 'shardclock_referee_create' sample.h
 compile "$here/drivers/referee.c"
