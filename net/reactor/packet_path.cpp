@@ -92,8 +92,8 @@ void PacketPath::handle(const Listener& listener, const Datagram& datagram) {
 
   reply.to = datagram.from;
   message.msg_namelen = reply.to.size();
-  // Release 0.1.0 knows of no second reply, and a copy of a poll gets no more bytes than it brings.
-  if (reply.decision.is_new_from_member && reply.decision.session.sequenced()) [[unlikely]]
+  // A member never waits for a batch. A copy of its poll does, and gets no more bytes than it brings.
+  if (reply.decision.is_new_from_member) [[unlikely]]
     return answer_member(message, reply.decision, arrival.stamp);
   // An estimate would widen a member's bound, and on loopback there is no network to absorb one that is too long.
   reply.allows_for_send = reply.decision.session.signer != Signer::member && !source.loopback;

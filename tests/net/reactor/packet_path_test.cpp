@@ -136,7 +136,7 @@ TEST_F(Estimating, AnNtpReplysDispersionCoversTheEstimate) {
   EXPECT_EQ(__builtin_bswap32(load<uint32_t>(&sent[1][ntp::kDispersionAt])), 2U);
 }
 
-TEST_F(Estimating, MembersAndLoopbackGetNoEstimateAndGiveNoSamples) {
+TEST_F(Estimating, CopiedPollsAndLoopbackGetNoEstimateAndGiveNoSamples) {
   stop_clock_at(ShardTime(2 * kDay));  // Samples are due again.
   const auto expect_no_estimate = [&](const Session& session, const char* from) {
     receive(kNoStamp, request_from(session), from);
@@ -146,7 +146,9 @@ TEST_F(Estimating, MembersAndLoopbackGetNoEstimateAndGiveNoSamples) {
   };
   expect_no_estimate({}, "[::1]");
   expect_no_estimate({}, "127.0.0.2");
-  expect_no_estimate(key.issuer(Signer::member).mint(7, {}), "192.0.2.1");
+  const Session member = key.issuer(Signer::member).mint(7, {});
+  receive(kNoStamp, request_from(member));  // Only a copy of a poll takes the players' way out.
+  expect_no_estimate(member, "192.0.2.1");
   expect_no_estimate({}, "[::1]");
   EXPECT_EQ(samples, 0U);
   receive(kNoStamp);
