@@ -38,8 +38,8 @@ class PacketPath {
   // Call after receiving a batch of about `datagrams`, before handling it.
   void begin_batch(size_t datagrams);
   // Call for each datagram of a batch before handling any. The kernel's work pushes the limiter out of the caches, and
-  // this lets the misses overlap.
-  void prefetch(const Address& from) const {
+  // this lets the misses overlap. It must be inlined, or GCC finds that it has no effect and drops the call.
+  SHARDCLOCK_INLINE void prefetch(const Address& from) const {
     __builtin_prefetch(limiter_.first_read(from.source().network, policy_.get().limiter_seed));
   }
   // The datagram's memory is free again on return.
