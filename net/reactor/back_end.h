@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "net/reactor/packet_path.h"
+#include "net/reactor/warm_up.h"
 #include "net/socket/thread.h"
 
 namespace shardclock {
@@ -15,13 +16,16 @@ class BackEnd : public Sender {
 
   void send(const Listener& listener, std::span<mmsghdr> replies) final;
   WallTime send_stamped(const Listener& listener, mmsghdr& reply) final;
-  void warm_up(const Listener& listener, const msghdr& reply) final;
+  void warm_up(const Listener& listener, const msghdr& reply) final { warm_up_.run(listener, reply); }
 
  protected:
   virtual void send_batch(const Listener& listener, std::span<mmsghdr> replies) = 0;
 
   // Enough to empty a full socket. The limit is for one that could not be closed to new datagrams.
   static constexpr int kMostLastTurns = 2000;
+
+ private:
+  WarmUp warm_up_;
 };
 
 // Throws SystemError, with the cause and the remedy, where io_uring is blocked or too old.

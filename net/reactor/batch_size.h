@@ -1,38 +1,41 @@
 // How many replies may share a system call.
 //
 // Replies that leave together share a t3, which is early by the cost of those before them, but sending each alone costs
-// a third of the capacity. So the size follows the backlog, averaged over many reads: a burst or a stall is still
-// answered one reply at a time, and a load that lasts gets batches that are just large enough to keep up.
+// a third of the capacity. A wait in the socket does a client no such harm, since it lies between t2 and t3. So the
+// size follows the wait, averaged over many requests: a burst or a stall is still answered one reply at a time, and a
+// load that lasts gets batches that are just large enough to keep up.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
 
+#include "engine/time/time.h"
 #include "net/reactor/sender.h"
 
 namespace shardclock {
 
 class BatchSize {
  public:
-  // Takes the number of datagrams that each read finds.
-  void note_backlog(size_t datagrams) {
-    usual_backlog_ += (static_cast<double>(datagrams) - usual_backlog_) / kReadsAveraged;
-    const double size = (usual_backlog_ - kHarmlessBacklog) * kRepliesPerExtraDatagram;
-    size_ = static_cast<size_t>(std::clamp<double>(size, 1, Sender::kMaxBatch));
+  // Takes the time from each request's arrival to its reply.
+  void note_wait(Nanos wait) { sum_ += std::min(wait, kLongestWait) - usual_wait(); }
+
+  size_t get() const {
+    return static_cast<size_t>(std::clamp<Nanos>((usual_wait() - kHarmlessWait) / kWaitPerReply, 1, Sender::kMaxBatch));
   }
 
-  size_t get() const { return size_; }
-
  private:
-  // Batches start once some 8,000 datagrams have been read from long backlogs. That is more than a few lost time
-  // slices cause, and the excess meanwhile fits in the socket's buffer.
-  static constexpr double kReadsAveraged = 512;
   // Random arrivals stay well under this until a core is close to what it can send one at a time.
-  static constexpr double kHarmlessBacklog = 16;
-  static constexpr double kRepliesPerExtraDatagram = 4;
+  static constexpr Nanos kHarmlessWait = 500 * kMicrosecond;
+  // Batches are full at twice the harmless wait.
+  static constexpr Nanos kWaitPerReply = kHarmlessWait / Sender::kMaxBatch;
+  // With these two, batches start once some 9,000 requests have waited long. That is more than a few lost time slices
+  // cause, and the excess meanwhile fits in the socket's buffer.
+  static constexpr Nanos kLongestWait = 2 * kMillisecond;
+  static constexpr Nanos kRequestsAveraged = 32'768;
 
-  double usual_backlog_ = 0;
-  size_t size_ = 1;
+  Nanos usual_wait() const { return sum_ / kRequestsAveraged; }
+
+  Nanos sum_ = 0;  // A moving average, times kRequestsAveraged.
 };
 
 }  // namespace shardclock

@@ -64,7 +64,7 @@ class MmsgBackEnd final : public BackEnd {
     // MSG_TRUNC gives each datagram's whole length.
     const int count = recvmmsg(listener.socket.get(), messages_, kBatch, MSG_DONTWAIT | MSG_TRUNC, nullptr);
     if (count <= 0) return false;
-    path.begin_batch(count);
+    path.begin_batch();
     for (int i = 0; i < count; ++i) path.prefetch(buffers_[i].from);
     for (int i = 0; i < count; ++i) {
       Buffer& buffer = buffers_[i];

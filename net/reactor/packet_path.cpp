@@ -63,8 +63,7 @@ PacketPath::PacketPath(const ClockReader& clock, const Seqlock<Policy>& policy, 
   }
 }
 
-void PacketPath::begin_batch(size_t datagrams) {
-  batch_size_.note_backlog(datagrams);
+void PacketPath::begin_batch() {
   policy_.refresh();
   const WallTime wall(read_kernel_clock(CLOCK_REALTIME));
   const ShardTime now = timeline_.now();
@@ -152,7 +151,9 @@ void PacketPath::flush() {
   for (size_t i = 0; i < waiting_; ++i) {
     const bool sent = messages_[i].msg_len != 0;
     counters_.count(sent ? Verdict::answered : Verdict::send_failed);
-    if (sent) counters_.count_dwell(std::max<Nanos>(now - replies_[i].decision.t2, 0));
+    const Nanos wait = std::max<Nanos>(now - replies_[i].decision.t2, 0);
+    if (sent) counters_.count_dwell(wait);
+    batch_size_.note_wait(wait);
   }
   waiting_ = 0;
 }

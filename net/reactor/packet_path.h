@@ -35,8 +35,8 @@ class PacketPath {
   PacketPath(const ClockReader& clock, const Seqlock<Policy>& policy, CounterRow& counters, Sender& sender,
              const MemberInbox* inbox = nullptr);
 
-  // Call after receiving a batch of about `datagrams`, before handling it.
-  void begin_batch(size_t datagrams);
+  // Call after receiving a batch, before handling it.
+  void begin_batch();
   // Call for each datagram of a batch before handling any. The kernel's work pushes the limiter out of the caches, and
   // this lets the misses overlap. It must be inlined, or GCC finds that it has no effect and drops the call.
   SHARDCLOCK_INLINE void prefetch(const Address& from) const {

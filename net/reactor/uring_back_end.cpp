@@ -81,7 +81,7 @@ class UringBackEnd final : public BackEnd {
   unsigned serve_completions(PacketPath& path) {
     io_uring_cqe* completions[kBuffers];
     const unsigned count = io_uring_peek_batch_cqe(ring_.get(), completions, kBuffers);
-    path.begin_batch(count);
+    path.begin_batch();
     // A completion with no buffer names the first, which does no harm.
     for (const io_uring_cqe* completion : std::span(completions, count)) {
       path.prefetch(buffers_[completion->flags >> IORING_CQE_BUFFER_SHIFT].from);

@@ -5,26 +5,29 @@
 namespace shardclock {
 namespace {
 
-void read_often(BatchSize& size, size_t backlog, int reads) {
-  for (int i = 0; i < reads; ++i) size.note_backlog(backlog);
+constexpr Nanos kPrompt = 50 * kMicrosecond;
+
+void answer(BatchSize& size, int requests, Nanos wait) {
+  for (int i = 0; i < requests; ++i) size.note_wait(wait);
 }
 
-TEST(BatchSize, TheBacklogOfAStallIsAnsweredOneAtATime) {
+TEST(BatchSize, TheBacklogOfAStallIsAnsweredOneAtATimeHoweverLongItWaited) {
   BatchSize size;
-  read_often(size, 3, 1000);
-  for (const size_t backlog : {256, 200, 140, 100, 70, 50, 35, 25}) {
-    read_often(size, backlog, 4);
+  for (const Nanos stall : {5 * kMillisecond, kSecond, kDay}) {
+    answer(size, 100'000, kPrompt);
+    answer(size, 5000, stall);
     EXPECT_EQ(size.get(), 1U);
   }
 }
 
-TEST(BatchSize, AnOverloadSoonGetsFullBatchesWhichEndWithIt) {
+TEST(BatchSize, AnOverloadGetsBatchesBeforeTheSocketIsFullAndTheyEndWithIt) {
   BatchSize size;
-  read_often(size, 64, 400);  // The most that recvmmsg reads at once.
+  answer(size, 10'000, 20 * kMillisecond);
+  EXPECT_GT(size.get(), 8U);
+  answer(size, 15'000, 20 * kMillisecond);
   EXPECT_EQ(size.get(), Sender::kMaxBatch);
-  read_often(size, 256, 10'000);
-  EXPECT_EQ(size.get(), Sender::kMaxBatch);
-  read_often(size, 3, 2000);
+  answer(size, 1'000'000, 20 * kMillisecond);
+  answer(size, 50'000, kPrompt);
   EXPECT_EQ(size.get(), 1U);
 }
 

@@ -20,9 +20,9 @@ class Departures : public testing::Test {
   }
 
   // The kernel delivers to 0.0.0.0 on loopback, but the reactor takes it for a remote host.
-  void ask(const Session& session, size_t backlog = 1) {
+  void ask(const Session& session) {
     const Bytes request = native_request(++nonce, session);
-    path->begin_batch(backlog);
+    path->begin_batch();
     path->handle(listeners[0],
                  {Address::parse("0.0.0.0", Address::of(client.fd()).port()), {}, request.data(), request.size()});
   }
@@ -75,17 +75,6 @@ TEST_F(Departures, PlayersAndMembersEachFindTheirOwnStampsAmongLateOnes) {
   }
   EXPECT_GT(estimated, 0);
   EXPECT_GT(answered_twice, 0);
-}
-
-TEST_F(Departures, NoMemberWaitsForABatchOfPlayers) {
-  constexpr size_t kBacklog = 256;
-  for (int i = 0; i < 1000; ++i) path->begin_batch(kBacklog);
-  ask({}, kBacklog);
-  const Session of_release_010 = key.issuer(Signer::member).mint(0, {});
-  ask(of_release_010, kBacklog);
-  const std::vector<native::Reply> replies = take_replies(of_release_010);
-  ASSERT_EQ(replies.size(), 1U);
-  EXPECT_EQ(replies[0].nonce, nonce);
 }
 
 }  // namespace

@@ -25,16 +25,10 @@ class Stamping : public testing::Test, protected Sender {
     alignas(cmsghdr) uint8_t control[kControlSize] = {};
     store(control, cmsghdr{CMSG_LEN(3 * sizeof(timespec)), SOL_SOCKET, SCM_TIMESTAMPING});
     store(control + CMSG_LEN(0), to_timespec(read_kernel_clock(CLOCK_REALTIME) - age));
-    path->begin_batch(backlog);
+    path->begin_batch();
     path->handle(
         listener,
         {Address::parse(from, 1), {control, CMSG_SPACE(3 * sizeof(timespec))}, request.data(), request.size()});
-  }
-
-  // From now on, replies wait for a batch.
-  void overload() {
-    backlog = 256;
-    for (int i = 0; i < 100; ++i) path->begin_batch(backlog);
   }
 
   void send(const Listener& /*listener*/, std::span<mmsghdr> replies) override {
@@ -64,23 +58,22 @@ class Stamping : public testing::Test, protected Sender {
   Listener listener{.address = Address::parse("127.0.0.1", 1)};
   std::unique_ptr<PacketPath> path =
       std::make_unique<PacketPath>(ClockReader(clock), policy, counters, static_cast<Sender&>(*this));
-  size_t backlog = 1;
   std::vector<Request> sent;
   size_t samples = 0, warm_ups = 0;
 };
 
 TEST_F(Stamping, ARequestStampedWhileUnsyncedGetsNoTime) {
-  overload();
-  receive(0);
+  path->begin_batch();
   clock.store({.mapping = Mapping::starting({HostClock().now(), {}, {}}, {}), .facts = {.state = State::holdover}});
-  path->flush();
+  const Request request = request_from();
+  path->handle(listener, {Address::parse("192.0.2.1", 1), {}, request.data(), request.size()});
   EXPECT_EQ(read(sent.at(0)).nonce, 1U);
   EXPECT_EQ(read(sent.at(0)).facts.state, State::unsynced);
 }
 
 TEST_F(Stamping, TheBoundCoversTheWallClocksSlewWhileARequestWaited) {
   clock.store({.facts = {.state = State::holdover}});
-  path->begin_batch(0);
+  path->begin_batch();
   usleep(20'000);
   receive(16 * kMillisecond);
   path->flush();
@@ -107,8 +100,17 @@ class Estimating : public Stamping {
     for (const ShardTime start : {time, ShardTime()}) {
       clock.store({.mapping = Mapping::starting({HostClock().now(), start, {}}, {}),
                    .facts = {.error = error, .state = State::synced}});
-      path->begin_batch(1);
+      path->begin_batch();
     }
+  }
+
+  // From now on, replies wait for a full batch.
+  void overload() {
+    stop_clock_at(ShardTime(kDay + kSecond));
+    constexpr int kLateRequests = 30'000;
+    for (int i = 0; i < kLateRequests; ++i) receive(10 * kMillisecond, request_from(), "127.0.0.1");
+    path->flush();
+    sent.clear();
   }
 
   ServerKey key = ServerKey::derive(1, {1, 2});
@@ -162,7 +164,22 @@ TEST_F(Estimating, NoReplyOfABatchCountsOnThoseBeforeIt) {
     receive(kNoStamp);
   }
   ASSERT_EQ(sent.size(), Sender::kMaxBatch);
-  for (const Request& reply : sent) EXPECT_EQ(read(reply).t3, read(reply).t2 + SendDelay::kLongest);
+  for (const Request& bytes : sent) {
+    const native::Reply reply = read(bytes);
+    EXPECT_EQ(reply.t3, reply.t2 + SendDelay::kLongest);
+    EXPECT_EQ(reply.t3 - reply.facts.error, reply.t2 - kTolerance);
+  }
+}
+
+// The listener has no socket, so a reply that goes straight to the kernel is refused.
+TEST_F(Estimating, NoMemberWaitsForABatchOfPlayers) {
+  overload();
+  receive(kNoStamp);
+  const auto issuer = key.issuer(Signer::member);
+  for (const ShardTime expiry : {ShardTime(0), Session::kSequenced})
+    receive(kNoStamp, request_from(issuer.mint(7, expiry)));
+  EXPECT_EQ(counters.verdicts[static_cast<size_t>(Verdict::send_failed)].get(), 2U);
+  EXPECT_TRUE(sent.empty());
 }
 
 TEST_F(Estimating, OnlyASendAfterAPauseIsWarmedUp) {
