@@ -14,6 +14,7 @@ import subprocess
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 SERVER_IP, SERVER_MAC, SERVER_PORT = "10.0.0.1", "02:00:00:00:00:01", 12300
@@ -23,6 +24,7 @@ FLOODER_IP = "10.0.0.3"
 TOPOLOGIES = ("plain", "bridge", "container", "container-gro")
 BRIDGE = "br0"
 ONE_QUEUE = "numtxqueues 1 numrxqueues 1"
+SERIALS = count()  # Of this process's networks.
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,7 @@ class Host:
 class Network:
     server: Host
     players: Host
+    topology: str
 
     def ring_drops(self) -> int:
         """Requests that found the server's receive ring full. A veth counts them on the sending side."""
@@ -96,12 +99,13 @@ def connect_server(topology: str, machine: Host, server: Host) -> str:
 
 @contextmanager
 def network(topology: str = "plain") -> Iterator[Network]:
+    tag = f"{os.getpid()}x{next(SERIALS)}"
     cores = sorted(os.sched_getaffinity(0))
     if len(cores) < 2:
         raise SystemExit("the testbed needs two cores")
-    server, players = Host(f"s{os.getpid()}", cores[-1]), Host(f"p{os.getpid()}", cores[0])
+    server, players = Host(f"s{tag}", cores[-1]), Host(f"p{tag}", cores[0])
     # The namespace that holds the card.
-    machine = Host(f"m{os.getpid()}", server.core) if topology.startswith("container") else server
+    machine = Host(f"m{tag}", server.core) if topology.startswith("container") else server
     with ExitStack() as cleanup:
         for host in {server, players, machine}:
             subprocess.run(["ip", "netns", "add", host.name], check=True)
@@ -123,4 +127,4 @@ def network(topology: str = "plain") -> Iterator[Network]:
         # pays for it, as it would behind a network card. That thread also does the work of any bridge and second pair.
         threaded = Path("/sys/class/net", card, "threaded")
         subprocess.run(machine.command("tee", threaded), input=b"1", check=True, stdout=subprocess.DEVNULL)
-        yield Network(server, players)
+        yield Network(server, players, topology)

@@ -3,7 +3,7 @@
 import subprocess
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from statistics import median
+from statistics import median, quantiles
 
 from contenders import parse_contender
 from session import share
@@ -48,6 +48,23 @@ def capacity(table: Rows) -> Table:
         ]
 
 
+def floors(table: Rows) -> Table:
+    """Each turn is compared with the floor's turn in the same round."""
+    yield "Server|Offered/s|Answered/s|Of floor|Quartiles|CPU ns a reply|Floor's CPU ÷ its own".split("|")
+    for name, rows in table.items():
+        pairs = list(zip(rows, table.get(f"{parse_contender(name).path}-echo", rows)))
+        low, usual, high = quantiles((row["answered"] / floor["answered"] for row, floor in pairs), n=4)
+        thrift = median(share(floor, "cpu_ns", "answered") / share(row, "cpu_ns", "answered") for row, floor in pairs)
+        yield [
+            name,
+            *(f"{median(row[key] / row['seconds'] for row in rows) / 1000:,.0f}k" for key in ("sent", "answered")),
+            f"{usual:.0%}",
+            f"{low:.0%}–{high:.0%}",
+            f"{median(share(row, 'cpu_ns', 'answered') for row in rows):,.0f}",
+            f"{thrift:.0%}",
+        ]
+
+
 def stamps(table: Rows) -> Table:
     yield "Server|Requests/s|p50 µs|p99 µs|Range of p99|p99 ÷ chrony's|Probes within 5 ms|CPU ns a reply".split("|")
     for name, rows in table.items():
@@ -73,7 +90,8 @@ def by_rate(rows: list[Row]) -> list[list[Row]]:
 
 
 def departures(table: Rows) -> Table:
-    yield "Server|Requests/s|p50 µs|p99 µs|p50 ÷ chrony's|p99 ÷ chrony's|Latest t3 µs|Beyond its error".split("|")
+    header = "Server|Requests/s|Answered|p50 µs|p99 µs|Range of p99|p50 ÷ chrony's|p99 ÷ chrony's|Latest t3 µs"
+    yield [*header.split("|"), "Beyond its error"]
     keys = "t3_p50_ns", "t3_p99_ns"
     for rate in sorted({row["rate"] for rows in table.values() for row in rows}):
         at_rate = {name: [row for row in rows if row["rate"] == rate] for name, rows in table.items()}
@@ -81,7 +99,9 @@ def departures(table: Rows) -> Table:
             yield [
                 name,
                 f"{rate:,}",
+                f"{overall(rows, 'answered', 'sent'):.1%}",
                 *(f"{middle(rows, key) / 1000:,.2f}" for key in keys),
+                "–".join(microseconds(end(row["t3_p99_ns"] for row in rows)) for end in (min, max)),
                 *(ratio(at_rate, name, "chrony", key, ".2f") for key in keys),
                 f"{max(row['t3_latest_ns'] for row in rows) / 1000:+,.1f}",
                 f"{total(rows, 't3_beyond_error')} of {total(rows, 'departures')}",
@@ -149,7 +169,7 @@ def reactors(table: Rows) -> Table:
 
 TABLES: dict[str, Callable[[Rows], Table]] = {
     table.__name__: table
-    for table in (capacity, stamps, bursts, departures, curve, memory, overload, flood, reactors)
+    for table in (capacity, floors, stamps, bursts, departures, curve, memory, overload, flood, reactors)
 }
 
 

@@ -4,12 +4,13 @@ import math
 import subprocess
 import time
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from statistics import median
 from typing import Any
 
 from contenders import Contender, Server
-from network import Network
+from network import Network, network
 from session import Session, Step, kept_up, passed, session, share
 
 Row = dict[str, Any]
@@ -76,17 +77,39 @@ def highest_rate(running: Session, seconds: float, guess: float, stride: float) 
     return best | {"capacity": best["sent"] / seconds, "generator_bound": generator_bound}
 
 
+def overloaded_rate(running: Session) -> float:
+    """Overloaded, a server answers about as many as its capacity."""
+    seconds = 0.3
+    step = running.step(5e6 if running.server.contender.path == "xdp" else 6e5, seconds)
+    running.offer(LIGHT_RATE, 0.1)  # Its queue drains.
+    return step["answered"] / seconds
+
+
 def capacity(bench: Bench, contenders: list[Contender]) -> Rows:
     rows: Rows = {}
     for name, running in bench.turns(contenders):
-        guess = bench.capacities.get(name)
-        if guess is None:
-            # Overloaded, a server answers about as many as its capacity.
-            guess = running.step(5e6 if running.server.contender.path == "xdp" else 6e5, 0.2)["answered"] / 0.2
-            running.offer(1000, 0.1)  # Its queue drains.
+        guess = bench.capacities.get(name) or overloaded_rate(running)
         row = highest_rate(running, bench.seconds, guess, stride=1.04)
         rows.setdefault(name, []).append(row | counters(running.server))
         bench.capacities[name] = median(row["capacity"] for row in rows[name])
+    return rows
+
+
+def floors(bench: Bench, contenders: list[Contender]) -> Rows:
+    """The servers of one path run at once, each on a network of its own, and take short turns at a little more than
+    the fastest can answer. That cancels the machine's changes of speed, which hide a few percent from `capacity`."""
+    rows: Rows = {}
+    for path in dict.fromkeys(contender.path for contender in contenders):
+        with ExitStack() as stack:
+            sessions: dict[str, Session] = {}
+            for contender in (contender for contender in contenders if contender.path == path):
+                own_network = stack.enter_context(network(bench.network.topology))
+                sessions[contender.name] = stack.enter_context(session(own_network, contender))
+            rate = 1.3 * max(overloaded_rate(running) for running in sessions.values())
+            for _ in range(10 * bench.rounds):
+                for name, running in sessions.items():
+                    rows.setdefault(name, []).append(running.offer(rate, bench.seconds / 10))
+                    time.sleep(0.06)  # Its queue drains.
     return rows
 
 
@@ -103,12 +126,13 @@ def bursts(bench: Bench, contenders: list[Contender]) -> Rows:
 
 
 def departures(bench: Bench, contenders: list[Contender]) -> Rows:
-    """Each reply's t3 against the moment that its frame left, at a light load and at the usual one."""
+    """Each reply's t3 against the moment that its frame left, at a light load, half the usual one, and all of it."""
     rows: Rows = {}
     for name, running in bench.turns(contenders):
         # Each load has a moment to settle, and the light one a longer step, for enough replies to give a p99.
-        for rate, seconds in (LIGHT_RATE, 2 * bench.seconds), (bench.rate, bench.seconds):
-            running.offer(rate, bench.seconds / 2)
+        for rate in LIGHT_RATE, bench.rate // 2, bench.rate:
+            seconds = bench.seconds * (2 if rate == LIGHT_RATE else 1)
+            running.offer(rate, bench.seconds / 4)
             rows.setdefault(name, []).append(running.watched_step(rate, seconds, bench.network.players.core))
     return rows
 
@@ -204,9 +228,10 @@ TRIALS = {
         "chrony uring-ntp uring-native uring-signed uring-wildcard uring-echo mmsg-ntp mmsg-echo"
         " xdp-ntp xdp-native xdp-signed xdp-echo",
     ),
+    "floors": Trial(floors, "uring-echo uring-ntp uring-native xdp-echo xdp-ntp xdp-native xdp-signed"),
     "stamps": Trial(stamps, "chrony uring-ntp uring-native mmsg-ntp xdp-ntp xdp-native"),
     "bursts": Trial(bursts, "chrony uring-ntp xdp-ntp"),
-    "departures": Trial(departures, "chrony uring-ntp uring-native mmsg-native"),
+    "departures": Trial(departures, "chrony uring-ntp uring-native"),
     "curve": Trial(curve, "chrony uring-ntp mmsg-ntp xdp-ntp"),
     "memory": Trial(memory, "uring-native xdp-native"),
     "overload": Trial(overload, "uring-native xdp-native"),
