@@ -96,8 +96,8 @@ def capacity(bench: Bench, contenders: list[Contender]) -> Rows:
 
 
 def floors(bench: Bench, contenders: list[Contender]) -> Rows:
-    """The servers of one path run at once, each on a network of its own, and take short turns at a little more than
-    the fastest can answer. That cancels the machine's changes of speed, which hide a few percent from `capacity`."""
+    """The servers of one path run at once, each on a network of its own, and take short turns at half as much again
+    as the fastest can answer. That cancels the machine's changes of speed, which hide a few percent from `capacity`."""
     rows: Rows = {}
     for path in dict.fromkeys(contender.path for contender in contenders):
         with ExitStack() as stack:
@@ -105,7 +105,7 @@ def floors(bench: Bench, contenders: list[Contender]) -> Rows:
             for contender in (contender for contender in contenders if contender.path == path):
                 own_network = stack.enter_context(network(bench.network.topology))
                 sessions[contender.name] = stack.enter_context(session(own_network, contender))
-            rate = 1.3 * max(overloaded_rate(running) for running in sessions.values())
+            rate = 1.5 * max(overloaded_rate(running) for running in sessions.values())
             for _ in range(10 * bench.rounds):
                 for name, running in sessions.items():
                     rows.setdefault(name, []).append(running.offer(rate, bench.seconds / 10))
@@ -229,7 +229,7 @@ TRIALS = {
         " xdp-ntp xdp-native xdp-signed xdp-echo",
     ),
     "floors": Trial(floors, "uring-echo uring-ntp uring-native xdp-echo xdp-ntp xdp-native xdp-signed"),
-    "stamps": Trial(stamps, "chrony uring-ntp uring-native mmsg-ntp xdp-ntp xdp-native"),
+    "stamps": Trial(stamps, "chrony uring-ntp mmsg-ntp xdp-ntp"),
     "bursts": Trial(bursts, "chrony uring-ntp xdp-ntp"),
     "departures": Trial(departures, "chrony uring-ntp uring-native"),
     "curve": Trial(curve, "chrony uring-ntp mmsg-ntp xdp-ntp"),

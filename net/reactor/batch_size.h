@@ -20,15 +20,16 @@ class BatchSize {
   void note_wait(Nanos wait) { sum_ += std::min(wait, kLongestWait) - usual_wait(); }
 
   size_t get() const {
-    return static_cast<size_t>(std::clamp<Nanos>((usual_wait() - kHarmlessWait) / kWaitPerReply, 1, Sender::kMaxBatch));
+    const Nanos doublings = std::max<Nanos>(usual_wait() - kHarmlessWait, 0) / kWaitPerDoubling;
+    return std::min(size_t{1} << doublings, Sender::kMaxBatch);
   }
 
  private:
   // Random arrivals stay well under this until a core is close to what it can send one at a time.
   static constexpr Nanos kHarmlessWait = 500 * kMicrosecond;
-  // Batches are full at twice the harmless wait.
-  static constexpr Nanos kWaitPerReply = kHarmlessWait / Sender::kMaxBatch;
-  // With these two, batches start once some 9,000 requests have waited long. That is more than a few lost time slices
+  // Small batches bring most of the gain, so each size gets time to show whether it is enough.
+  static constexpr Nanos kWaitPerDoubling = 125 * kMicrosecond;
+  // With these two, batches start once some 12,000 requests have waited long. That is more than a few lost time slices
   // cause, and the excess meanwhile fits in the socket's buffer.
   static constexpr Nanos kLongestWait = 2 * kMillisecond;
   static constexpr Nanos kRequestsAveraged = 32'768;

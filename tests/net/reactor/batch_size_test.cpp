@@ -22,9 +22,9 @@ TEST(BatchSize, TheBacklogOfAStallIsAnsweredOneAtATimeHoweverLongItWaited) {
 
 TEST(BatchSize, AnOverloadGetsBatchesBeforeTheSocketIsFullAndTheyEndWithIt) {
   BatchSize size;
-  answer(size, 10'000, 20 * kMillisecond);
-  EXPECT_GT(size.get(), 8U);
-  answer(size, 15'000, 20 * kMillisecond);
+  answer(size, 13'000, 20 * kMillisecond);
+  EXPECT_EQ(size.get(), 2U);
+  answer(size, 35'000, 20 * kMillisecond);
   EXPECT_EQ(size.get(), Sender::kMaxBatch);
   answer(size, 1'000'000, 20 * kMillisecond);
   answer(size, 50'000, kPrompt);

@@ -107,7 +107,7 @@ class Estimating : public Stamping {
   // From now on, replies wait for a full batch.
   void overload() {
     stop_clock_at(ShardTime(kDay + kSecond));
-    constexpr int kLateRequests = 30'000;
+    constexpr int kLateRequests = 50'000;
     for (int i = 0; i < kLateRequests; ++i) receive(10 * kMillisecond, request_from(), "127.0.0.1");
     path->flush();
     sent.clear();
