@@ -79,8 +79,9 @@ def highest_rate(running: Session, seconds: float, guess: float, stride: float) 
 
 def overloaded_rate(running: Session) -> float:
     """Overloaded, a server answers about as many as its capacity."""
-    seconds = 0.3
-    step = running.step(5e6 if running.server.contender.path == "xdp" else 6e5, seconds)
+    rate, seconds = 5e6 if running.server.contender.path == "xdp" else 6e5, 0.2
+    running.offer(rate, 3 * seconds)  # A reactor's batches grow.
+    step = running.step(rate, seconds)
     running.offer(LIGHT_RATE, 0.1)  # Its queue drains.
     return step["answered"] / seconds
 
