@@ -3,9 +3,9 @@ set terminal pngcairo size 1000,440 font "sans,11" noenhanced
 set multiplot layout 1,2 title "Round trip outside t2..t3 against load, one core; each line ends at 90% of capacity"
 set logscale xy
 set xrange [8:1500]
-set yrange [5:1000]
+set yrange [5:3000]
 set xtics (10, 30, 100, 300, 1000)
-set ytics (10, 30, 100, 300, 1000)
+set ytics (10, 30, 100, 300, 1000, 3000)
 set xlabel "thousand requests/s"
 set ylabel "µs"
 set grid
