@@ -1,8 +1,6 @@
 shardclock_module(http LINK shardclock_shm shardclock_socket shardclock_text Boost::headers spdlog::spdlog)
 
 if(SHARDCLOCK_SERVER)
-  # It needs the kernel's tcp_info, which clashes with the C library's shorter one.
-  set_source_files_properties(stamped_socket.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   # These run for every ping, so they are optimised more than the rest of the folder.
   set_source_files_properties(frame_reader.cpp websocket.cpp websocket_server.cpp PROPERTIES
                               SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)

@@ -1,13 +1,12 @@
-// A TCP socket whose reads say when their bytes arrived, where the kernel's stamp can be trusted for that.
+// A TCP socket whose reads come with the kernel's stamp of their arrival.
 //
-// The kernel gives a read one stamp: that of the segment that is last in the stream (tcp_recvmsg_locked and
-// tcp_try_coalesce), which need not be the last to have arrived. When a lost or overtaken segment fills a gap, the read
-// has the stamp of one that waited behind the gap (tcp_ofo_queue), and a tunnel's GRO keeps the stamp of the first
-// segment that it merges. Either is early for some of the bytes. So a stamp is used only if exactly one segment of data
-// has arrived since the previous read, and the stamp is from after that read. It is then that segment's, and every byte
-// read so far had arrived by that time.
+// A client's bound holds as long as t2 is not before the ping was sent. The kernel gives a read one stamp, which is the
+// arrival of one of the segments that the read took bytes from: usually the last in the stream (tcp_recvmsg_locked),
+// but the first of those that a tunnel's GRO has merged. Whichever it is, and in whatever order the segments came, the
+// read's first byte had been sent by then. So the stamp is good for the message that holds that byte, and no other.
 #pragma once
 
+#include <cstdint>
 #include <span>
 
 #include "engine/os/descriptor.h"
@@ -15,28 +14,11 @@
 
 namespace shardclock::http {
 
-// The rule above, with no socket.
-class StampCheck {
- public:
-  // After a read: its stamp, the socket's count of data segments, and the time once that count was taken.
-  // Returns the stamp, or 0.
-  WallTime trusted(WallTime stamp, uint32_t segments, WallTime counted_at) {
-    const bool is_the_only_new_segments = segments - segments_ == 1 && stamp > counted_at_;
-    segments_ = segments;
-    counted_at_ = counted_at;
-    return is_the_only_new_segments ? stamp : WallTime();
-  }
-
- private:
-  uint32_t segments_ = 0;
-  WallTime counted_at_{INT64_MAX};
-};
-
 class StampedSocket {
  public:
   struct Received {
     std::span<const uint8_t> bytes;
-    WallTime stamp;
+    WallTime stamp;      // Not before the first of the bytes was sent. 0 if there is none.
     bool ended = false;  // By the peer, or by an error.
   };
 
@@ -45,12 +27,12 @@ class StampedSocket {
   int fd() const { return socket_.get(); }
   // Never waits.
   Received receive(std::span<uint8_t> buffer);
-  // When the bytes of the last read had arrived, given its stamp, or 0 if that is not known. Call it once a read.
-  WallTime arrival(WallTime stamp);
+  // Whether the last read filled its buffer.
+  bool may_have_more() const { return may_have_more_; }
 
  private:
   Descriptor socket_;
-  StampCheck check_;
+  bool may_have_more_ = false;
 };
 
 }  // namespace shardclock::http

@@ -1,5 +1,9 @@
 #include "net/http/websocket.h"
 
+#include <sys/socket.h>
+
+#include <utility>
+
 namespace shardclock::http {
 
 WebSocket::WebSocket(ServerState& server, Admission::Entry& entry, Descriptor socket, Source player)
@@ -13,10 +17,6 @@ void WebSocket::read(std::span<uint8_t, kReadBytes> buffer) {
   received_ = unsent_.empty() ? socket_.receive(buffer) : StampedSocket::Received{};
 }
 
-void WebSocket::check_stamp() {
-  if (!received_.bytes.empty()) arrived_ = socket_.arrival(received_.stamp);
-}
-
 WebSocket::Next WebSocket::answer(HostTime now) {
   if (!unsent_.empty()) return send(std::exchange(unsent_, {}));
   if (received_.ended || floods(now)) return Next::close;
@@ -24,18 +24,20 @@ WebSocket::Next WebSocket::answer(HostTime now) {
   server_.output.clear();
   bool goes_on = true;
   for (std::span<const uint8_t> input = received_.bytes; goes_on && !input.empty();) {
-    if (const std::optional<Frame> frame = frames_.read(input)) goes_on = !floods(now) && respond(*frame, now);
+    const std::optional<Frame> frame = frames_.read(input);
+    // The stamp is good only for the frame that holds the read's first byte.
+    if (frame) goes_on = !floods(now) && respond(*frame, std::exchange(received_.stamp, {}), now);
   }
   const Next next = server_.output.empty() ? Next::read : send(server_.output);
   if (!goes_on) return Next::close;
-  return next == Next::read && received_.bytes.size() == kReadBytes ? Next::read_again : next;
+  return next == Next::read && socket_.may_have_more() ? Next::read_again : next;
 }
 
-bool WebSocket::respond(const Frame& frame, HostTime now) {
+bool WebSocket::respond(const Frame& frame, WallTime arrived, HostTime now) {
   switch (frame.kind) {
     case Frame::Kind::nothing: return true;
     case Frame::Kind::message:
-      if (const size_t size = server_.site.answer(frames_.message(), frame.payload.size(), player_, arrived_)) {
+      if (const size_t size = server_.site.answer(frames_.message(), frame.payload.size(), player_, arrived)) {
         append_frame(server_.output, Opcode::binary, frames_.message().first(size));
         server_.admission.answer(entry_, now);
       }

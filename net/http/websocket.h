@@ -17,15 +17,14 @@ class WebSocket {
 
   int fd() const { return socket_.fd(); }
 
-  // A turn is these three, in order. It has at most one read and one write, so that no client holds up the others.
+  // A turn is these two, in order. It has at most one read and one write, so that no client holds up the others.
   // `buffer` is in use until the turn ends, and `now` is on the steady clock.
   void read(std::span<uint8_t, kReadBytes> buffer);
-  void check_stamp();
   Next answer(HostTime now);
 
  private:
   // Appends the response to the server's output, and says whether the connection goes on.
-  bool respond(const Frame& frame, HostTime now);
+  bool respond(const Frame& frame, WallTime arrived, HostTime now);
   // Counts a read or a frame, and says whether that is one too many.
   bool floods(HostTime now);
   // Keeps what the socket does not take.
@@ -35,7 +34,6 @@ class WebSocket {
   Admission::Entry& entry_;
   StampedSocket socket_;
   StampedSocket::Received received_;
-  WallTime arrived_;
   const Source player_;
   HostTime flood_window_ends_;
   int events_ = 0;

@@ -63,14 +63,13 @@ void WebSocketSet::await_idleness() {
   awaiting_idleness_ = true;
 }
 
-// Each step is taken for the whole batch, since the kernel runs one kind of call faster many times over than three in
+// Each step is taken for the whole batch, since the kernel runs one kind of call faster many times over than two in
 // rotation. The wait that this adds lies between t2 and t3. No member ends another, so the pointers stay good.
 void WebSocketSet::serve_ready() {
   epoll_event events[kReadyBatch];
   const std::span ready(events, std::max(epoll_wait(poller_.native_handle(), events, kReadyBatch, 0), 0));
   const auto member_of = [](const epoll_event& event) -> Member& { return *static_cast<Member*>(event.data.ptr); };
   for (size_t i = 0; i < ready.size(); ++i) member_of(ready[i]).websocket.read(buffers_[i]);
-  for (const epoll_event& event : ready) member_of(event).websocket.check_stamp();
   const HostTime now = steady_now();
   for (const epoll_event& event : ready) {
     if (Member& member = member_of(event); !answer(member, event.events, now)) members_.erase(member.place);

@@ -8,6 +8,7 @@
 
 #include "net/http/frame_reader.h"
 #include "net/http/stamped_socket.h"
+#include "net/http/websocket.h"
 #include "tests/net/http/fake_host.h"
 
 namespace shardclock::test {
@@ -104,22 +105,50 @@ TEST(FrameReader, OnlyCloseCodesThatMayBeSentAreSentBack) {
   }
 }
 
-TEST(StampCheck, TrustsOnlyTheStampOfALoneNewSegment) {
-  http::StampCheck check;
-  const auto trusted = [&](Nanos stamp, uint32_t segments, Nanos counted_at) {
-    return check.trusted(WallTime(stamp), segments, WallTime(counted_at)).ns;
-  };
-  EXPECT_EQ(trusted(5, 1, 10), 0) << "nothing was counted before";
-  EXPECT_EQ(trusted(15, 2, 20), 15);
-  EXPECT_EQ(trusted(25, 4, 30), 0) << "the two may have come in either order";
-  EXPECT_EQ(trusted(35, 6, 40), 0) << "one was read, and one waits behind a gap";
-  EXPECT_EQ(trusted(38, 7, 50), 0) << "the gap was filled, and the stamp is that of the one that waited";
-  EXPECT_EQ(trusted(55, UINT32_MAX, 60), 0);
-  EXPECT_EQ(trusted(65, 0, 70), 65) << "the count wraps";
+// A gateway that answers each message with the stamp that it was given.
+class Stamps : public ::testing::Test {
+ protected:
+  static WallTime wall_now() { return WallTime(read_kernel_clock(CLOCK_REALTIME)); }
+
+  // The kernel starts to stamp a moment after it is asked to.
+  void SetUp() override {
+    ASSERT_TRUE(eventually([&] { return client.send(masked(kLast | kData, "")) && next_stamp() != WallTime(); }));
+  }
+
+  WallTime next_stamp() const {
+    const std::string frame = client.receive(2 + sizeof(Nanos));
+    return WallTime(load<Nanos>(reinterpret_cast<const uint8_t*>(&frame.at(2))));
+  }
+
+  const HttpServer server{
+      {.name = "stamps", .listen = kAnyPort, .limits = {.capacity = {1, 1}, .idle_time = kHour, .flood_window = 0}},
+      {.answer = [](auto bytes, size_t, Source, WallTime arrived) {
+        store(bytes.data(), arrived.ns);
+        return sizeof arrived.ns;
+      }}};
+  const WebSocketClient client{server.address()};
+};
+
+TEST_F(Stamps, OnlyTheFirstMessageOfAReadHasOne) {
+  const WallTime before = wall_now();
+  client.send(masked(kLast | kData, "first") + masked(kLast | kData, "second"));
+  const WallTime first = next_stamp();
+  EXPECT_GE(first, before);
+  EXPECT_LE(first, wall_now());
+  EXPECT_EQ(next_stamp(), WallTime());
 }
 
-// The kernel stamps such a read with the arrival of the second segment, when the first had yet to come.
-TEST(StampedSocket, BytesThatFillAGapAreNotDatedBeforeTheyCame) {
+TEST_F(Stamps, AReadThatGoesOnWithinASegmentHasNone) {
+  constexpr size_t kPayload = 122, kHeader = 6, kMessages = http::WebSocket::kReadBytes / (kHeader + kPayload) + 1;
+  std::string messages;
+  for (size_t i = 0; i < kMessages; ++i) messages += masked(kLast | kData, std::string(kPayload, 'x'));
+  client.send(messages);
+  EXPECT_NE(next_stamp(), WallTime());
+  for (size_t i = 1; i < kMessages; ++i) EXPECT_EQ(next_stamp(), WallTime()) << i;
+}
+
+// The first segment is lost and sent again, so the two arrive in the wrong order.
+TEST(StampedSocket, BytesThatFillAGapAreNotDatedBeforeTheyWereSent) {
   const Descriptor listener(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
   ASSERT_TRUE(bind(listener.get(), &kAnyPort.any, kAnyPort.size()) == 0 && listen(listener.get(), 1) == 0);
   const TcpClient client(Address::of(listener.get()));
@@ -127,27 +156,23 @@ TEST(StampedSocket, BytesThatFillAGapAreNotDatedBeforeTheyCame) {
   ASSERT_EQ(setsockopt(client.fd(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on), 0);
   http::StampedSocket server(Descriptor(accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC)));
   uint8_t buffer[1024];
-  const auto await_arrival = [&] {
+  const auto await_stamp = [&] {
     http::StampedSocket::Received received;
     EXPECT_TRUE(eventually([&] { return !(received = server.receive(buffer)).bytes.empty(); }));
-    return server.arrival(received.stamp);
+    return received.stamp;
   };
-  // The kernel starts to stamp a moment after it is asked to.
-  ASSERT_TRUE(eventually([&] { return client.send("x") && await_arrival() != WallTime(); }));
+  ASSERT_TRUE(eventually([&] { return client.send("x") && await_stamp() != WallTime(); }));
 
   constexpr uint32_t kLong = 200;
   sock_filter drop_short[] = {BPF_STMT(BPF_LD | BPF_LEN, 0), BPF_JUMP(BPF_JMP | BPF_JGE, kLong, 0, 1),
                               BPF_STMT(BPF_RET, UINT32_MAX), BPF_STMT(BPF_RET, 0)};
   const sock_fprog filter = {std::size(drop_short), drop_short};
   ASSERT_EQ(setsockopt(server.fd(), SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof filter), 0);
+  const WallTime sent(read_kernel_clock(CLOCK_REALTIME));
   client.send("x");
   client.send(std::string(kLong, 'y'));
-  usleep(10'000);
-  const WallTime opened(read_kernel_clock(CLOCK_REALTIME));
-  if (!server.receive(buffer).bytes.empty()) GTEST_SKIP() << "the kernel sent both again as one segment";
   ASSERT_EQ(setsockopt(server.fd(), SOL_SOCKET, SO_DETACH_FILTER, &on, sizeof on), 0);
-  const WallTime arrival = await_arrival();
-  EXPECT_TRUE(arrival == WallTime() || arrival >= opened) << opened - arrival << " ns early";
+  EXPECT_GE(await_stamp(), sent);
 }
 
 class Gateway : public ::testing::Test, public FakeHost {
@@ -231,7 +256,7 @@ class StoppedGateway : public ::testing::Test {
   const std::string ping = WebSocketClient::frame(native_request(1));
 };
 
-// A stamp is not used if the kernel sent the segment twice, or if it is over a second old.
+// A stamp is not used if it is over a second old.
 TEST_F(StoppedGateway, TheWaitInTheSocketLiesBetweenT2AndT3) {
   EXPECT_TRUE(eventually([&] { return is_stamped_on_arrival({ping}); }));
 }
