@@ -2,8 +2,7 @@
 //
 // Opens the connections, and then runs one turn for each line "MILLISECONDS RATE" of its input, and prints a line of
 // JSON. At rate 0 every connection has a ping in flight. At any other, one ping is in flight at a time, so that its
-// delays can be measured. Every reply is checked. It polls its sockets in order, which costs less than the server's
-// epoll, so that the server is the limit.
+// delays can be measured. Every reply is checked. It polls its sockets in order, which costs less than epoll.
 #include <fmt/format.h>
 #include <netinet/tcp.h>
 

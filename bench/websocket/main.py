@@ -15,6 +15,7 @@ from tempfile import TemporaryDirectory
 
 BIN = Path(__file__).resolve().parents[2] / "build/dev/bin"
 FLAT_OUT, STEADY_RATE = 0, 10_000
+GENERATOR_CORE, SERVER_CORE = min(os.sched_getaffinity(0)), max(os.sched_getaffinity(0))
 START_SECONDS = 10
 WARM_UP_MILLISECONDS = 30  # After another server's turn, caches are cold and TCP takes the connections for idle.
 
@@ -41,20 +42,19 @@ class Contender:
 
     def __init__(self, cleanup: ExitStack, name: str, command: Path | None, connections: int) -> None:
         self.name = name
-        generator_core, server_core = sorted(os.sched_getaffinity(0))[:2]
         home = Path(cleanup.enter_context(TemporaryDirectory()))
         self.log = home / "log"
         log = cleanup.enter_context(self.log.open("w")).fileno()
         if command is None:
-            self.server = spawn(cleanup, [server_core], [BIN / "websocket_echo"], log)
+            self.server = spawn(cleanup, [SERVER_CORE], [BIN / "websocket_echo"], log)
         else:
             # The gateway avoids the core of the reactor, which is idle here.
-            options = f"--listen 127.0.0.1:0 --admin off --websocket 127.0.0.1:0 --cores {generator_core}".split()
+            options = f"--listen 127.0.0.1:0 --admin off --websocket 127.0.0.1:0 --cores {GENERATOR_CORE}".split()
             words: list[object] = [command, "serve", "--state-dir", home / "state", "--run-dir", home / "run", *options]
-            self.server = spawn(cleanup, [generator_core, server_core], words, log)
+            self.server = spawn(cleanup, [GENERATOR_CORE, SERVER_CORE], words, log)
         words = [BIN / "websocket_generator", self.await_address(), connections, "gateway" if command else "echo"]
         empty_kib = self.memory_kib()
-        self.generator = spawn(cleanup, [generator_core], words, subprocess.PIPE)
+        self.generator = spawn(cleanup, [GENERATOR_CORE], words, subprocess.PIPE)
         self.run_turn(1, FLAT_OUT)
         self.bytes_a_connection = (self.memory_kib() - empty_kib) * 1024 / connections
 
@@ -94,8 +94,8 @@ def alternate(contenders: list[Contender], rounds: int, milliseconds: int, rate:
     return turns
 
 
-def print_capacity(turns: dict[str, list[Turn]]) -> None:
-    print("| Flat out | Pings/s | ÷ echo's | Quartiles of that, by round | CPU ns a ping | Echo's ÷ that | Core busy |")
+def print_capacity(title: str, turns: dict[str, list[Turn]]) -> None:
+    print(f"| {title} | Pings/s | ÷ echo's | Quartiles of that, by round | CPU ns a ping | Echo's ÷ that | Core busy |")
     print("|---|---:|---:|---:|---:|---:|---:|")
     echo = turns["echo"]
     for name, own in turns.items():
@@ -104,7 +104,7 @@ def print_capacity(turns: dict[str, list[Turn]]) -> None:
         print(f"| {name} | {rate:,.0f} | {rate / median(turn.rate for turn in echo):.2f} | {low:.2f}–{high:.2f}"
               f" | {cpu_ns:,.0f} | {median(turn.cpu_ns for turn in echo) / cpu_ns:.2f}"
               f" | {median(turn.rate * turn.cpu_ns for turn in own) / 1e9:.0%} |")
-    print("\nWhere a core is not busy throughout, the generator was the limit: compare the CPU times.\n")
+    print()
 
 
 def print_steady(turns: dict[str, list[Turn]]) -> None:
@@ -123,7 +123,7 @@ def main() -> None:
     options = parser.parse_args()
     if options.rounds < 2 or options.connections < 1 or options.milliseconds < 1:
         parser.error("it takes two rounds, one connection and one millisecond at least")
-    if len(os.sched_getaffinity(0)) < 2:
+    if GENERATOR_CORE == SERVER_CORE:
         raise SystemExit("this benchmark needs two cores")
     _, most_descriptors = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_descriptors, most_descriptors))
@@ -131,7 +131,12 @@ def main() -> None:
     commands = {"echo": None, "gateway": BIN / "shardclock"} | ({"other": options.other} if options.other else {})
     with ExitStack() as cleanup:
         contenders = [Contender(cleanup, name, command, options.connections) for name, command in commands.items()]
-        print_capacity(alternate(contenders, options.rounds, options.milliseconds, FLAT_OUT))
+        print_capacity("A whole core", alternate(contenders, options.rounds, options.milliseconds, FLAT_OUT))
+        # A ping costs the generator about as much as the echo, so there the generator can be the limit. It cannot be
+        # while a busy loop takes half of the server's core.
+        with ExitStack() as busy:
+            spawn(busy, [SERVER_CORE], ["sh", "-c", "while :; do :; done"], subprocess.DEVNULL)
+            print_capacity("Half a core", alternate(contenders, options.rounds, options.milliseconds, FLAT_OUT))
         print_steady(alternate(contenders, max(options.rounds // 4, 1), options.milliseconds, STEADY_RATE))
         print()
         for contender in contenders[1:]:

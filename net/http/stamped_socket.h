@@ -7,6 +7,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "engine/os/descriptor.h"
@@ -25,8 +26,9 @@ class StampedSocket {
   explicit StampedSocket(Descriptor socket);
 
   int fd() const { return socket_.get(); }
-  // Never waits.
+  // Neither call waits. send() says how many bytes the socket took, or nothing if the connection has failed.
   Received receive(std::span<uint8_t> buffer);
+  std::optional<size_t> send(std::span<const uint8_t> bytes) const;
   // Whether the last read filled its buffer.
   bool may_have_more() const { return may_have_more_; }
 

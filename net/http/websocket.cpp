@@ -63,10 +63,10 @@ bool WebSocket::floods(HostTime now) {
 }
 
 WebSocket::Next WebSocket::send(std::span<const uint8_t> bytes) {
-  const ssize_t sent = ::send(fd(), bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
-  if (sent == std::ssize(bytes)) return Next::read;
-  if (sent < 0 && errno != EAGAIN) return Next::close;
-  unsent_.assign(bytes.begin() + std::max<ssize_t>(sent, 0), bytes.end());
+  const std::optional<size_t> sent = socket_.send(bytes);
+  if (!sent) return Next::close;
+  if (*sent == bytes.size()) return Next::read;
+  unsent_.assign(bytes.subspan(*sent).begin(), bytes.end());
   return Next::write;
 }
 

@@ -8,6 +8,14 @@ namespace {
 // New connections and requests get a turn after so many WebSockets.
 constexpr int kReadyBatch = 128;
 
+// Among thousands of connections, each has left the cache since its last ping. A batch's misses overlap this way.
+template <class Object>
+void prefetch(const Object& object) {
+  constexpr size_t kCacheLine = 64;
+  for (size_t at = 0; at < sizeof object; at += kCacheLine)
+    __builtin_prefetch(reinterpret_cast<const char*>(&object) + at);
+}
+
 }  // namespace
 
 WebSocketSet::Member::Member(WebSocketSet& set, Descriptor socket, Source player)
@@ -69,6 +77,7 @@ void WebSocketSet::serve_ready() {
   epoll_event events[kReadyBatch];
   const std::span ready(events, std::max(epoll_wait(poller_.native_handle(), events, kReadyBatch, 0), 0));
   const auto member_of = [](const epoll_event& event) -> Member& { return *static_cast<Member*>(event.data.ptr); };
+  for (const epoll_event& event : ready) prefetch(member_of(event));
   for (size_t i = 0; i < ready.size(); ++i) member_of(ready[i]).websocket.read(buffers_[i]);
   const HostTime now = steady_now();
   for (const epoll_event& event : ready) {
