@@ -42,7 +42,7 @@ class SipHasher {
 
  private:
   // BPF has no rotate instruction, and neither its compiler nor the kernel's JIT orders instructions for a real
-  // processor. In the order that clang chooses, a round takes a third longer than in the order written here, so for BPF
+  // processor. In the order that clang chooses, signing takes a tenth longer than in the order written here, so for BPF
   // each step is volatile. bench/xdp/run times it.
   SHARDCLOCK_INLINE static void keep_order([[maybe_unused]] uint64_t& word) {
 #ifdef __bpf__
@@ -88,7 +88,9 @@ class SipHasher {
 #pragma GCC unroll 4
 #endif
     for (int count = 0; count < 4; ++count) round();
-    return v0_ ^ v1_ ^ v2_ ^ v3_;
+    uint64_t result = v0_ ^ v1_ ^ v2_ ^ v3_;
+    keep_order(result);  // Or the state stays live through a second squeeze, and BPF runs out of registers.
+    return result;
   }
 
   uint64_t v0_, v1_, v2_, v3_;
