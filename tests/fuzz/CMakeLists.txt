@@ -10,3 +10,5 @@ foreach(source IN LISTS sources)
   target_include_directories(fuzz_${name} PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(fuzz_${name} PRIVATE shardclock_keys shardclock_named_clocks shardclock_replay shardclock_member -fsanitize=fuzzer)
 endforeach()
+# The rest of net/http is slow to compile.
+target_sources(fuzz_websocket_frames PRIVATE ${PROJECT_SOURCE_DIR}/net/http/frame_reader.cpp)
