@@ -155,6 +155,7 @@ def reboot(cluster: Lab, _: int, report: Report) -> None:
 
 
 # A reboot comes last, because the watch cannot read the segments of another boot.
+TRIALS: list[Callable[[Lab, int, Report], None]]
 TRIALS = [idle, root_load, follower_load, small_rate_change, large_rate_change]
 TRIALS += [join, stop, kill, partition, outage, emptied, reboot]
 
