@@ -97,12 +97,16 @@ int32_t shardclock_named_check_stamp(const shardclock_named* named, uint64_t id,
   return entry.value.ancestry.accepts(named->id, {id, ns}) ? SHARDCLOCK_GAME_OK : SHARDCLOCK_GAME_OTHER_CLOCK;
 }
 
+int64_t shardclock_named_when(const shardclock_named* named, int64_t game_ns) {
+  return time_or_error(named->load().value.clock().value.when(GameTime(game_ns)), nullptr);
+}
+
 int64_t shardclock_named_sleep_until(const shardclock_named* named, int64_t game_ns) {
   while (true) {
     const GameResult<NamedReading> now = named->read();
     if (!now) return SHARDCLOCK_NO_TIME;
     if (now.value.held.time.ns >= game_ns) return now.value.held.time.ns;
-    const GameResult<ShardTime> due = named->load().value.clock().value.when(GameTime(game_ns));
-    nap(due ? due.value - now.value.shard : kLongestNap);
+    const int64_t due = shardclock_named_when(named, game_ns);
+    nap(due == SHARDCLOCK_NO_TIME ? kLongestNap : due - now.value.shard.ns);
   }
 }

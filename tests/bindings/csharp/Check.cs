@@ -77,7 +77,7 @@ static class Check
         Collect();
     }
 
-    static void Collect()
+    public static void Collect()
     {
         GC.Collect();
         GC.WaitForPendingFinalizers();

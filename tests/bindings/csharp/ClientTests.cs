@@ -136,6 +136,7 @@ static class ClientTests
                 sync.Update();
                 sync.Read().TickRate.TickAt(sync.Now());
                 sync.Client.Server(0);
+                sync.Failure(0);
                 client.Poll(local += ShardTime.Second, packet);
                 client.ReceiveBetween(packet, local - 1, local);
                 sync.SawServerTime(sync.InputStamp());

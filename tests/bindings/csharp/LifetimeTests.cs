@@ -45,12 +45,14 @@ static class LifetimeTests
         Race(() => new Referee(), referee => referee.Judge(5, 5, 5).GrantedNs == 5);
     }
 
-    public static void DisposalEndsAWaitForAReply()
+    public static void DisposalAndCancellationEndAWaitForAReply()
     {
         using (var silence = Daemon.Silence())
         {
             var sync = new UdpSync(silence.Client.LocalEndPoint.ToString());
             Equal(0, sync.Update(60 * ShardTime.Millisecond));
+            var source = new CancellationTokenSource();
+            Interrupts<OperationCanceledException>(source.Cancel, () => sync.Update(long.MaxValue, source.Token));
             Interrupts<ObjectDisposedException>(sync.Dispose, () => sync.Update(long.MaxValue));
             That(IsFreed(sync.Client), "its sockets are closed");
         }

@@ -18,6 +18,7 @@ static class NamedClockTests
         Equal((world.Id, world.Revision), (now.Id, now.Revision));
         Equal((world.Id, world.Revision), (players.Id, players.Revision));
         Equal((GameRate.Normal, false), (now.Rate, now.IsHolding));
+        Equal(now.ShardNs + ShardTime.Second, world.When(now.GameNs + ShardTime.Second));
         Ordered(now.GameNs, world.Now());
         Equal(GameError.Ok, world.Check(now.ToStamp()));
         Equal(GameError.OtherClock, world.Check(new Stamp(world.Id ^ 1, 0)));
@@ -41,6 +42,7 @@ static class NamedClockTests
             NamedClock same = reader.OpenNamed("pause");
             Interrupts<ObjectDisposedException>(same.Dispose, () => same.SleepUntil(timer.DeadlineNs));
         }
+        Equal(ShardTime.None, world.When(timer.DeadlineNs));
         Equal((false, ShardTime.Second), (waiter.IsCompleted, timer.RemainingNs));
 
         Daemon.Command("clock rate pause 10 --in 250ms");

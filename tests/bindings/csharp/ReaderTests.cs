@@ -152,6 +152,9 @@ static class ReaderTests
             DateTimeOffset tomorrow = utc.Utc.AddDays(1).ToOffset(TimeSpan.FromHours(9));
             UtcConversion reset = reader.ToShard(tomorrow);
             Equal(tomorrow, reset.Utc);
+            Equal(tomorrow, reader.ToShard(tomorrow.UtcDateTime).Utc);
+            Equal(tomorrow, reader.ToShard(tomorrow.LocalDateTime).Utc);
+            Throws<ArgumentException>("unspecified", () => reader.ToShard(tomorrow.DateTime));
             Equal(TimeMatch.Once, reset.Match);
             Ordered(-Patience, reset.ShardNs - now.ShardNs - 86400 * ShardTime.Second, Patience);
             Throws<ArgumentOutOfRangeException>("oldest", () => reader.ToShard(DateTimeOffset.UnixEpoch));
@@ -185,13 +188,24 @@ static class ReaderTests
         var never = new Stamp(reader.Read().Timeline, long.MaxValue);
         var source = new CancellationTokenSource();
         Interrupts<OperationCanceledException>(source.Cancel, () => reader.SleepUntil(never.Ns, source.Token));
+        Throws<OperationCanceledException>(() => reader.WaitOutBound(LongTimeout, source.Token));
         Interrupts<ObjectDisposedException>(reader.Dispose, () => reader.SleepUntil(never.Ns));
         var other = new Reader();
         Interrupts<ObjectDisposedException>(other.Dispose, () => other.WaitPast(never, Timeout.InfiniteTimeSpan));
     }
 
+    // They are too small to cause one by themselves.
+    public static void ManyReadersPromptACollection()
+    {
+        Collect();
+        int before = GC.CollectionCount(0);
+        for (int i = 0; i < 2000; ++i) new Reader().Dispose();
+        That(GC.CollectionCount(0) > before, "the collector has run");
+    }
+
     public static void TheCollectorUnmapsTheClock()
     {
+        Collect();
         Func<int> mapped = () => File.ReadLines("/proc/self/maps").Count(line => line.Contains("/run/clock"));
         using (new Reader()) Ordered(1, mapped());
         int before = mapped();

@@ -77,6 +77,18 @@ TEST_F(GameReader, APlayerWithTheBytesComputesTheSameNanosecond) {
   EXPECT_EQ(named_clock(clock, "world").read()->id, 2U);
 }
 
+TEST_F(GameReader, ANamedClockSaysWhenAReadingIsDue) {
+  host.apply(create_clock("world"));
+  const named_clock world(clock, "world");
+  const game_reading now = *world.read();
+  EXPECT_EQ(world.when(now.time + 2h), now.shard + 2h);
+  host.apply(pause_clock("world", kHour));
+  EXPECT_EQ(world.when(now.time + 30min), now.shard + 30min);
+  EXPECT_FALSE(world.when(now.time + 2h));
+  host.apply(remove_clock("world"));
+  EXPECT_FALSE(world.when(now.time + 30min));
+}
+
 TEST_F(GameReader, SleepersNoticeAChangeOfRateAStepAndAnotherTimeline) {
   host.apply(create_clock("world"));
   named_clock world(clock, "world");

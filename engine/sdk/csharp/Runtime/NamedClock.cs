@@ -45,6 +45,12 @@ namespace Shardclock
         public GameError Check(Stamp stamp) => Leave(Native.shardclock_named_check_stamp(Enter(), stamp.Id, stamp.Ns));
 
         /// <summary>
+        /// The shard time at which it reaches a reading, unless it is changed first. ShardTime.None if it is paused
+        /// before that reading, has forgotten it, or is removed.
+        /// </summary>
+        public long When(long gameNs) => Leave(Native.shardclock_named_when(Enter(), gameNs));
+
+        /// <summary>
         /// Sleeps until a reading, through pauses, and notices a change within 50 ms. Returns the reading then, or
         /// ShardTime.None once the host is unsynced or the clock is removed.
         /// </summary>
@@ -56,24 +62,12 @@ namespace Shardclock
                 cancel.ThrowIfCancellationRequested();
                 NamedReading now = Read();
                 if (now.GameNs == ShardTime.None || now.GameNs >= gameNs) return now.GameNs;
-                long wakeNs = SlicedWait.SliceEnd(now.ShardNs, ShardTimeOf(gameNs));
+                long dueNs = When(gameNs);
+                long wakeNs = SlicedWait.SliceEnd(now.ShardNs, dueNs == ShardTime.None ? long.MaxValue : dueNs);
                 reader.Leave(Native.shardclock_sleep_until(reader.Owned, wakeNs));
             }
         }
 
         internal override void Free(IntPtr pointer) => Native.shardclock_named_close(pointer);
-
-        // long.MaxValue if the clock will not get there. It makes no GameClock, which would be garbage.
-        long ShardTimeOf(long gameNs)
-        {
-            Span<byte> bytes = stackalloc byte[GameClock.Size];
-            int size = Encode(bytes);
-            IntPtr clock = Native.shardclock_game_clock_decode(ref MemoryMarshal.GetReference(bytes), (UIntPtr)size,
-                                                               out GameError error);
-            if (clock == IntPtr.Zero) return long.MaxValue;
-            long shardNs = Native.shardclock_game_clock_when(clock, gameNs, out error);
-            Native.shardclock_game_clock_free(clock);
-            return error == GameError.Ok ? shardNs : long.MaxValue;
-        }
     }
 }

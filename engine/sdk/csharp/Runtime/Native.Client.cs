@@ -60,7 +60,7 @@ namespace Shardclock
         public static extern int shardclock_udp_replace_servers(IntPtr udp, string[] servers, uint count,
                                                                 [Out] byte[] error, UIntPtr errorSize);
         [DllImport(Library, CallingConvention = Cdecl)]
-        public static extern int shardclock_udp_check_server(IntPtr udp, uint server, [Out] byte[] error,
+        public static extern int shardclock_udp_check_server(IntPtr udp, uint server, ref byte error,
                                                              UIntPtr errorSize);
         [DllImport(Library, CallingConvention = Cdecl), SuppressGCTransition]
         public static extern long shardclock_udp_input_stamp(IntPtr udp);

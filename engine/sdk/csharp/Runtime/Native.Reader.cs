@@ -23,6 +23,7 @@ namespace Shardclock
         public static extern long shardclock_sleep_until(IntPtr reader, long shardNs);
         [DllImport(LinuxLibrary, CallingConvention = Cdecl)]
         public static extern long shardclock_wait_for_time(IntPtr reader, long timeoutNs);
+        // Reader.WaitOutBound says why it cannot use this one.
         [DllImport(LinuxLibrary, CallingConvention = Cdecl)]
         public static extern GameError shardclock_wait_out_bound(IntPtr reader, long timeoutNs, out Stamp stamp);
         [DllImport(LinuxLibrary, CallingConvention = Cdecl)]
@@ -57,6 +58,8 @@ namespace Shardclock
         public static extern UIntPtr shardclock_named_encode(IntPtr named, ref byte bytes, UIntPtr capacity);
         [DllImport(LinuxLibrary, CallingConvention = Cdecl), SuppressGCTransition]
         public static extern GameError shardclock_named_check_stamp(IntPtr named, ulong id, long ns);
+        [DllImport(LinuxLibrary, CallingConvention = Cdecl), SuppressGCTransition]
+        public static extern long shardclock_named_when(IntPtr named, long gameNs);
         // NamedClock.SleepUntil says why it cannot use this one.
         [DllImport(LinuxLibrary, CallingConvention = Cdecl)]
         public static extern long shardclock_named_sleep_until(IntPtr named, long gameNs);

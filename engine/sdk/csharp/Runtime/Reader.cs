@@ -11,12 +11,15 @@ namespace Shardclock
     /// </summary>
     public sealed class Reader : CollectedObject, ITimerClock
     {
+        // A process may have only 65,530 mappings, and to the collector a reader is a few bytes. This prompts it.
+        static readonly HandleCollector Mappings = new HandleCollector(nameof(Reader), initialThreshold: 1000);
+
         /// <summary>With no directory: $SHARDCLOCK_RUN_DIR, or else the system's, or else this user's.</summary>
         /// <exception cref="FileNotFoundException">The daemon has not started yet: try again later.</exception>
         /// <exception cref="IOException">The clock is stale, damaged or not to be trusted.</exception>
-        public Reader(string runDir = null) : base(Open(runDir)) {}
+        public Reader(string runDir = null) : this(Open(runDir)) {}
 
-        Reader(IntPtr opened) : base(opened) {}
+        Reader(IntPtr opened) : base(opened) => Mappings.Add();
 
         /// <summary>Waits until the daemon has started and the host has time.</summary>
         /// <exception cref="TimeoutException">Its message says which of the two is missing.</exception>
@@ -71,6 +74,9 @@ namespace Shardclock
 
         public UtcConversion ToShard(DateTimeOffset utc) => ToShard(UtcTime.ToNs(utc));
 
+        /// <exception cref="ArgumentException">Its Kind is Unspecified.</exception>
+        public UtcConversion ToShard(DateTime time) => ToShard(UtcTime.ToNs(time));
+
         /// <summary>Returns the time then, or ShardTime.None once the host is unsynced or changes timeline.</summary>
         public long SleepUntil(long shardNs) => SleepUntil(shardNs, CancellationToken.None);
 
@@ -105,10 +111,13 @@ namespace Shardclock
         /// </summary>
         /// <exception cref="TimeoutException"/>
         /// <exception cref="InvalidOperationException">The host has no time.</exception>
-        public Stamp WaitOutBound(TimeSpan timeout)
+        public Stamp WaitOutBound(TimeSpan timeout, CancellationToken cancel = default(CancellationToken))
         {
-            Errors.Check(Leave(Native.shardclock_wait_out_bound(Enter(), SlicedWait.ToNs(timeout), out Stamp stamp)));
-            return stamp;
+            // Every slice must wait for the same stamp, which shardclock_wait_out_bound would choose anew.
+            Reading now = Read();
+            Stamp latest = Stamp.OfReading(now.Timeline, now.LatestNs);
+            WaitPast(latest, timeout, cancel);
+            return latest;
         }
 
         /// <summary>Waits until this host's whole bound is past a stamp, such as another host's.</summary>
@@ -140,7 +149,11 @@ namespace Shardclock
         /// <summary>A timeline for one thread. It may outlive this reader.</summary>
         public LocalTimeline OpenLocal() => new LocalTimeline(Leave(Native.shardclock_local_open(Enter())));
 
-        internal override void Free(IntPtr pointer) => Native.shardclock_close(pointer);
+        internal override void Free(IntPtr pointer)
+        {
+            Native.shardclock_close(pointer);
+            Mappings.Remove();
+        }
 
         static IntPtr Open(string runDir)
         {

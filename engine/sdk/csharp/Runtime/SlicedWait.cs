@@ -12,7 +12,7 @@ namespace Shardclock
         readonly long startNs, lengthNs;
         readonly CancellationToken cancel;
 
-        public SlicedWait(long lengthNs, CancellationToken cancel = default(CancellationToken))
+        public SlicedWait(long lengthNs, CancellationToken cancel)
         {
             startNs = Native.shardclock_udp_clock();
             this.lengthNs = lengthNs;
@@ -35,7 +35,7 @@ namespace Shardclock
         // The deadline for the next native call.
         public static long SliceEnd(long nowNs, long deadlineNs) => Math.Min(deadlineNs, nowNs + SliceNs);
 
-        public static long ToNs(TimeSpan timeout)
+        static long ToNs(TimeSpan timeout)
         {
             if (timeout == Timeout.InfiniteTimeSpan) return long.MaxValue;
             if (timeout < TimeSpan.Zero) throw new ArgumentOutOfRangeException(nameof(timeout), "It is negative.");

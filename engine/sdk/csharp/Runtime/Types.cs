@@ -31,6 +31,14 @@ namespace Shardclock
             return checked((utc - DateTimeOffset.UnixEpoch).Ticks * ShardTime.TimeSpanTick);
         }
 
+        /// <exception cref="ArgumentException">Its Kind is Unspecified, as it often is from a database.</exception>
+        public static long ToNs(DateTime time)
+        {
+            // Without this overload, the compiler's own conversion would take such a time to be local.
+            if (time.Kind != DateTimeKind.Unspecified) return ToNs(new DateTimeOffset(time.ToUniversalTime()));
+            throw new ArgumentException("Its time zone is unspecified; use DateTime.SpecifyKind.", nameof(time));
+        }
+
         /// <summary>
         /// The signed size of UTC's jump between two readings, given each one's UtcNs less its ShardNs; or 0 if it is
         /// not above the threshold. A threshold of zero or less means 5 s.

@@ -1,5 +1,6 @@
 using System;
 using System.IO;
+using System.Threading;
 
 namespace Shardclock
 {
@@ -32,10 +33,12 @@ namespace Shardclock
         /// Sends what is due and takes the replies that have come; returns how many it accepted. Call it every frame.
         /// With `waitNs` above 0 it goes on for up to that long, until it has accepted one.
         /// </summary>
-        public int Update(long waitNs = 0)
+        public int Update(long waitNs = 0) => Update(waitNs, CancellationToken.None);
+
+        public int Update(long waitNs, CancellationToken cancel)
         {
             if (waitNs <= 0) return Client.Leave(Native.shardclock_udp_update(Client.EnterUdp(), 0));
-            var wait = new SlicedWait(waitNs);
+            var wait = new SlicedWait(waitNs, cancel);
             while (true)
             {
                 long sliceNs = wait.NextSlice();
@@ -77,9 +80,9 @@ namespace Shardclock
         /// <summary>Why a server's name was not found or its last request could not be sent, or else null.</summary>
         public string Failure(int server)
         {
-            var error = new byte[ErrorSize];
-            int result =
-                Native.shardclock_udp_check_server(Client.EnterUdp(), (uint)server, error, (UIntPtr)error.Length);
+            Span<byte> error = stackalloc byte[ErrorSize];
+            int result = Native.shardclock_udp_check_server(Client.EnterUdp(), (uint)server, ref error[0],
+                                                            (UIntPtr)error.Length);
             return Client.Leave(result) == 0 ? null : LibraryText.From(error);
         }
 

@@ -118,6 +118,9 @@ SHARDCLOCK_API uint64_t shardclock_named_revision(const shardclock_named* named)
 SHARDCLOCK_API size_t shardclock_named_encode(const shardclock_named* named, uint8_t* bytes, size_t capacity);
 /* As shardclock_check_stamp, for a stamp of this clock. */
 SHARDCLOCK_API int32_t shardclock_named_check_stamp(const shardclock_named* named, uint64_t id, int64_t ns);
+/* The shard time at which it reaches a reading, unless it is changed first: for a caller that does its own sleeping.
+ * SHARDCLOCK_NO_TIME if it is paused before that reading, has forgotten it, or is removed. */
+SHARDCLOCK_API int64_t shardclock_named_when(const shardclock_named* named, int64_t game_ns);
 /* Sleeps until a reading, through pauses, and notices a change or a step within 50 ms. Returns the reading then, or
  * SHARDCLOCK_NO_TIME once the host is unsynced or the clock is removed. */
 SHARDCLOCK_API int64_t shardclock_named_sleep_until(const shardclock_named* named, int64_t game_ns);

@@ -131,6 +131,11 @@ class named_clock final : public game_time_source {
                         raw.holding != 0};
   }
 
+  // As shardclock_named_when.
+  std::optional<shard_time> when(game_time time) const {
+    return to_shard_time(shardclock_named_when(handle(), to_ns(time)));
+  }
+
   std::optional<game_time> sleep_until(game_time deadline) override {
     return to_game_time(shardclock_named_sleep_until(handle(), to_ns(deadline)));
   }

@@ -39,17 +39,6 @@ auto at_tick_rate(uint32_t ticks, uint32_t seconds, int64_t value) {
   return kFunction({ticks, seconds}, value);
 }
 
-// The shard time at which a named clock reaches a reading, or SHARDCLOCK_NO_TIME. shardclock_named_sleep_until cannot
-// be interrupted, so Java sleeps by this.
-int64_t named_when(const shardclock_named* named, int64_t game_ns) {
-  uint8_t bytes[SHARDCLOCK_GAME_CLOCK_SIZE];
-  const size_t size = shardclock_named_encode(named, bytes, sizeof bytes);
-  shardclock_game_clock* clock = shardclock_game_clock_decode(bytes, size, nullptr);
-  const int64_t due = clock != nullptr ? shardclock_game_clock_when(clock, game_ns, nullptr) : SHARDCLOCK_NO_TIME;
-  shardclock_game_clock_free(clock);
-  return due;
-}
-
 jlong address_of(JNIEnv* env, jclass, jobject buffer) {
   return reinterpret_cast<jlong>(env->GetDirectBufferAddress(buffer));
 }
@@ -90,7 +79,7 @@ bool register_natives(JNIEnv* env) {
       bind<shardclock_named_revision>("namedRevision"),
       bind<shardclock_named_encode>("namedEncode"),
       bind<shardclock_named_check_stamp>("namedCheckStamp"),
-      bind<named_when>("namedWhen"),
+      bind<shardclock_named_when>("namedWhen"),
 
       bind<shardclock_game_clock_new>("clockNew"),
       bind<shardclock_game_clock_decode>("clockDecode"),

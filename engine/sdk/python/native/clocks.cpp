@@ -32,8 +32,7 @@ std::optional<game_time> NamedClock::sleep_until(game_time deadline) {
   while (true) {
     const game_reading current = read_or_throw();
     if (current.time >= deadline) return current.time;
-    const game_clock_bytes encoded = if_synced(bytes());
-    const std::optional<shard_time> due = game_clock(encoded.data(), encoded.size()).when(deadline);
+    const std::optional<shard_time> due = open()->when(deadline);
     without_gil([&] { std::this_thread::sleep_for(due ? std::min(*due - current.shard, kSlice) : kSlice); });
   }
 }
