@@ -49,6 +49,7 @@ class AllocationTest extends WithDaemon {
             reading.tickRate().phaseAt(now);
             reading.phase();
             reading.state();
+            reader.millis();
             reader.check(stamp);
             reader.isUtcConfirmed();
             reader.isStaging();

@@ -1,11 +1,13 @@
 package com.shardclock;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
+import java.lang.reflect.Modifier;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -17,8 +19,8 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Closing, while other threads use the object. A handle that was freed too soon would crash the JVM here. */
 class CloseTest extends WithDaemon {
@@ -26,24 +28,30 @@ class CloseTest extends WithDaemon {
     private static final int THREADS = 3;
 
     @Test
-    void closeFreesOnceAndOnlyAfterTheCallsInProgress() throws InterruptedException {
+    void closeFreesOnceWhatOnlyItsOpenerHasUsed() {
         AtomicInteger freed = new AtomicInteger();
         SharedObject object = new Counted(freed);
-        int call = object.enter();
-        Thread closer = new Thread(object::close);
-        closer.start();
-        while (closer.isAlive() && Stream.of(closer.getStackTrace())
-                .noneMatch(frame -> "awaitCalls".equals(frame.getMethodName()))) {
-            Thread.sleep(1);
-        }
-        closer.join(20);
-        assertThrows(IllegalStateException.class, object::enter);
-        assertEquals(0, freed.get());
-
-        object.exit(call);
-        closer.join();
+        object.leave(object.enter());
         object.close();
         assertEquals(1, freed.get());
+        object.close();
+        assertEquals(1, freed.get());
+    }
+
+    @Test
+    void closeLeavesWhatAnotherThreadMayBeUsing() throws InterruptedException {
+        AtomicInteger freed = new AtomicInteger();
+        SharedObject usedElsewhere = new Counted(freed);
+        inAnotherThread(usedElsewhere::enter);
+        usedElsewhere.close();
+
+        SharedObject closedElsewhere = new Counted(freed);
+        closedElsewhere.enter();
+        inAnotherThread(closedElsewhere::close);
+
+        assertEquals(0, freed.get());
+        assertThrows(IllegalStateException.class, usedElsewhere::enter);
+        assertThrows(IllegalStateException.class, closedElsewhere::enter);
     }
 
     @Test
@@ -58,12 +66,23 @@ class CloseTest extends WithDaemon {
     }
 
     @Test
-    void closeUnmapsTheClockAtOnce() throws Exception {
-        long before = mappings();
-        try (ClockReader own = daemon.open(); NamedClock world = own.openNamed("world")) {
-            assertTrue(world.now() >= 0 && mappings() > before);
+    void closeUnmapsTheClockAtOnce(@TempDir Path home) throws Exception {
+        // Its own daemon, since the collector may unmap other tests' clocks at any moment.
+        try (Daemon alone = new Daemon(home)) {
+            alone.run("clock", "create", "world");
+            try (ClockReader own = alone.open(); NamedClock world = own.openNamed("world")) {
+                assertTrue(world.revision() != 0 && isMapped(home));
+            }
+            assertFalse(isMapped(home));
         }
-        assertEquals(before, mappings());
+    }
+
+    /** A compiler infers that type for a list of different objects, and a game could not call a hidden one. */
+    @Test
+    void theTypesThatObjectsShareArePublic() {
+        for (Class<?> type = ClockReader.class; type != null; type = type.getSuperclass()) {
+            assertTrue(Modifier.isPublic(type.getModifiers()), type.getName());
+        }
     }
 
     @Test
@@ -96,6 +115,12 @@ class CloseTest extends WithDaemon {
         }
     }
 
+    private static void inAnotherThread(Runnable call) throws InterruptedException {
+        Thread thread = new Thread(call);
+        thread.start();
+        thread.join();
+    }
+
     private static <T> T openAlone(Function<ClockReader, T> open) throws Exception {
         try (ClockReader own = daemon.open()) {
             return open.apply(own);
@@ -122,9 +147,8 @@ class CloseTest extends WithDaemon {
         }
     }
 
-    private static long mappings() throws IOException {
-        return Files.readAllLines(Path.of("/proc/self/maps")).stream()
-                .filter(line -> line.contains(daemon.runDir().toString())).count();
+    private static boolean isMapped(Path directory) throws IOException {
+        return Files.readString(Path.of("/proc/self/maps")).contains(directory.toString());
     }
 
     private static final class Counted extends SharedObject {

@@ -41,6 +41,7 @@ class ReaderTest extends WithDaemon {
         assertTrue(after.hostNs() > before.hostNs());
         assertTrue(after.durableUntilNs() > 0);
         assertEquals(Instant.EPOCH.plusNanos(after.utcNs()), after.utc());
+        assertEquals(after.utc().toEpochMilli(), reader.millis(), Daemon.PATIENT.toMillis());
         assertTrue(before.isBefore(after));
         assertFalse(after.isBefore(before));
         assertTrue(reader.isStaging());
@@ -130,6 +131,7 @@ class ReaderTest extends WithDaemon {
             assertEquals(List.of(value.id(), value.id()), List.of(world.id(), now.id()));
             assertEquals(List.of(value.revision(), value.revision()), List.of(world.revision(), now.revision()));
             assertEquals(GameRate.NORMAL, now.rate());
+            assertEquals(now.shardNs() + 1, world.when(now.gameNs() + 1));
             assertFalse(now.isHolding());
             assertTrue(world.now() >= now.gameNs());
             assertEquals(GameError.OK, world.check(now.stamp()));

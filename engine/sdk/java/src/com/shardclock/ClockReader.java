@@ -52,23 +52,13 @@ public final class ClockReader extends SharedObject implements TimeSource, Insta
     /** Returns shard time, or NO_TIME. It is never less than a read that finished earlier, anywhere on this host. */
     @Override
     public long now() {
-        int call = enter();
-        try {
-            return Native.now(address());
-        } finally {
-            exit(call);
-        }
+        return leave(Native.now(enter()));
     }
 
     /** Fills a reading with the same time, its bound, state and timeline, and returns it. */
     public Reading read(Reading reading) {
         Scratch scratch = Scratch.get();
-        int call = enter();
-        try {
-            reading.fill(Native.read(address(), scratch.addressOf(Reading.STRUCT)), scratch);
-        } finally {
-            exit(call);
-        }
+        reading.fill(leave(Native.read(enter(), scratch.addressOf(Reading.STRUCT))), scratch);
         return reading;
     }
 
@@ -81,6 +71,14 @@ public final class ClockReader extends SharedObject implements TimeSource, Insta
     @Override
     public Instant instant() {
         return read(SPARE.get()).utc();
+    }
+
+    /** As {@link #instant}, in milliseconds since 1970, and with no allocation. */
+    @Override
+    public long millis() {
+        Reading now = read(SPARE.get());
+        now.requireTime();
+        return Math.floorDiv(now.utcNs(), TimeUnit.MILLISECONDS.toNanos(1));
     }
 
     /** Sleeps until a shard time. Returns the time then, or NO_TIME once the host is unsynced or changes timeline. */
@@ -143,22 +141,17 @@ public final class ClockReader extends SharedObject implements TimeSource, Insta
     /** Returns OK for a stamp of this timeline, or of an ancestor up to the fork; otherwise OTHER_CLOCK or UNSYNCED. */
     @Override
     public GameError check(Stamp stamp) {
-        int call = enter();
-        try {
-            return GameError.ofCode(Native.checkStamp(address(), stamp.id(), stamp.ns()));
-        } finally {
-            exit(call);
-        }
+        return GameError.ofCode(leave(Native.checkStamp(enter(), stamp.id(), stamp.ns())));
     }
 
     /** Returns whether the host has time, and NTP or a majority of members has confirmed its UTC. */
     public boolean isUtcConfirmed() {
-        return call(Native::utcConfirmed) != 0;
+        return leave(Native.utcConfirmed(enter())) != 0;
     }
 
     /** Returns whether this is a staging timeline, which an operator can advance. */
     public boolean isStaging() {
-        return call(Native::isStaging) != 0;
+        return leave(Native.isStaging(enter())) != 0;
     }
 
     /**
@@ -169,7 +162,7 @@ public final class ClockReader extends SharedObject implements TimeSource, Insta
      */
     public Conversion toUtc(long shardNs) {
         Scratch scratch = Scratch.get();
-        GameError.check((int) call(reader -> Native.shardToUtc(reader, shardNs, scratch.addressOf(Conversion.STRUCT))));
+        GameError.check(leave(Native.shardToUtc(enter(), shardNs, scratch.addressOf(Conversion.STRUCT))));
         return Conversion.from(scratch);
     }
 
@@ -177,7 +170,7 @@ public final class ClockReader extends SharedObject implements TimeSource, Insta
     public Conversion toShard(Instant utc) {
         long utcNs = Times.utcNs(utc);
         Scratch scratch = Scratch.get();
-        GameError.check((int) call(reader -> Native.utcToShard(reader, utcNs, scratch.addressOf(Conversion.STRUCT))));
+        GameError.check(leave(Native.utcToShard(enter(), utcNs, scratch.addressOf(Conversion.STRUCT))));
         return Conversion.from(scratch);
     }
 
@@ -190,7 +183,7 @@ public final class ClockReader extends SharedObject implements TimeSource, Insta
     public NamedClock openNamed(String name) {
         byte[] text = Native.text(name, "clock's name");
         Scratch scratch = Scratch.get();
-        long handle = call(reader -> Native.namedOpen(reader, text, scratch.errorAddress()));
+        long handle = leave(Native.namedOpen(enter(), text, scratch.errorAddress()));
         if (handle == Native.NULL) {
             GameError error = GameError.ofCode(scratch.error());
             throw error.exception("cannot open the clock \"" + name + "\": " + error.message());
@@ -200,20 +193,15 @@ public final class ClockReader extends SharedObject implements TimeSource, Insta
 
     /** Opens a timeline for one thread, which may outlive this reader. */
     public LocalTimeline openLocal() {
-        return new LocalTimeline(call(Native::localOpen));
+        return new LocalTimeline(leave(Native.localOpen(enter())));
     }
 
     private boolean isPastWithin(Stamp stamp, long timeoutNs) {
-        int call = enter();
-        try {
-            int error = Native.waitPast(address(), stamp.id(), stamp.ns(), timeoutNs);
-            if (error == GameError.TIMED_OUT.ordinal()) {
-                return false;
-            }
-            GameError.check(error);
-            return true;
-        } finally {
-            exit(call);
+        int error = leave(Native.waitPast(enter(), stamp.id(), stamp.ns(), timeoutNs));
+        if (error == GameError.TIMED_OUT.ordinal()) {
+            return false;
         }
+        GameError.check(error);
+        return true;
     }
 }

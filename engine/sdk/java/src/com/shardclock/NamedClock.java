@@ -15,29 +15,20 @@ public final class NamedClock extends SharedObject implements TimeSource {
     }
 
     public long id() {
-        return call(Native::namedId);
+        return leave(Native.namedId(enter()));
     }
 
     /** Returns its reading, or NO_TIME. It is never less than a read that finished earlier, anywhere on this host. */
     @Override
     public long now() {
-        int call = enter();
-        try {
-            return Native.namedNow(address());
-        } finally {
-            exit(call);
-        }
+        return leave(Native.namedNow(enter()));
     }
 
     /** Fills a reading with the same time and its details, and returns it. */
     public GameReading read(GameReading reading) {
         Scratch scratch = Scratch.get();
-        int call = enter();
-        try {
-            reading.fill(Native.namedRead(address(), scratch.addressOf(GameReading.STRUCT), GameReading.SIZE), scratch);
-        } finally {
-            exit(call);
-        }
+        int error = leave(Native.namedRead(enter(), scratch.addressOf(GameReading.STRUCT), GameReading.SIZE));
+        reading.fill(error, scratch);
         return reading;
     }
 
@@ -48,19 +39,14 @@ public final class NamedClock extends SharedObject implements TimeSource {
 
     /** Returns a number that changes when the clock is changed, and is 0 once it is removed. Ask it every frame. */
     public long revision() {
-        return call(Native::namedRevision);
+        return leave(Native.namedRevision(enter()));
     }
 
     /** Puts the clock's {@link GameClock#BYTES} bytes for players. Throws NoSuchElementException once it is removed. */
     public void encode(ByteBuffer out) {
         Scratch scratch = Scratch.get();
-        int call = enter();
-        try {
-            if (Native.namedEncode(address(), scratch.bytesAddress(), Scratch.CAPACITY) == 0) {
-                throw GameError.NO_SUCH_CLOCK.exception();
-            }
-        } finally {
-            exit(call);
+        if (leave(Native.namedEncode(enter(), scratch.bytesAddress(), Scratch.CAPACITY)) == 0) {
+            throw GameError.NO_SUCH_CLOCK.exception();
         }
         scratch.copyTo(out, GameClock.BYTES);
     }
@@ -74,12 +60,7 @@ public final class NamedClock extends SharedObject implements TimeSource {
 
     @Override
     public GameError check(Stamp stamp) {
-        int call = enter();
-        try {
-            return GameError.ofCode(Native.namedCheckStamp(address(), stamp.id(), stamp.ns()));
-        } finally {
-            exit(call);
-        }
+        return GameError.ofCode(leave(Native.namedCheckStamp(enter(), stamp.id(), stamp.ns())));
     }
 
     /** Sleeps until a reading, through pauses. Returns the reading then, or NO_TIME as soon as the clock has none. */
@@ -95,12 +76,8 @@ public final class NamedClock extends SharedObject implements TimeSource {
         return now.gameNs();
     }
 
-    private long when(long gameNs) {
-        int call = enter();
-        try {
-            return Native.namedWhen(address(), gameNs);
-        } finally {
-            exit(call);
-        }
+    /** Returns the shard time at which it is due to reach a reading, or NO_TIME if it is paused before that. */
+    public long when(long gameNs) {
+        return leave(Native.namedWhen(enter(), gameNs));
     }
 }

@@ -3,11 +3,8 @@ package com.shardclock;
 import java.lang.ref.Cleaner;
 import java.util.function.LongConsumer;
 
-/**
- * Owns one of the C API's handles, and frees it when it is closed or collected. A method that uses the address is
- * synchronized, which keeps both from happening during the call. {@link SharedObject} does that without a lock.
- */
-abstract class NativeObject implements AutoCloseable {
+/** Owns one of the C API's handles, and frees it when it is closed or collected. */
+public abstract class NativeObject implements AutoCloseable {
     private static final Cleaner CLEANER = Cleaner.create();
 
     private final Cleaner.Cleanable cleanable;
@@ -22,6 +19,7 @@ abstract class NativeObject implements AutoCloseable {
         cleanable = CLEANER.register(this, () -> free.accept(handle));
     }
 
+    /** A caller is synchronized, so that nothing frees the handle meanwhile. SharedObject does that without a lock. */
     final long address() {
         long handle = address;
         if (handle == Native.NULL) {
@@ -30,14 +28,17 @@ abstract class NativeObject implements AutoCloseable {
         return handle;
     }
 
-    /** Returns once the calls that hold no lock have ended. */
-    void awaitCalls() {}
+    /** Returns whether a call that holds no lock may be in progress. */
+    boolean mayBeInUse() {
+        return false;
+    }
 
-    /** Frees the native object, once calls in other threads have left it. Closing it again does nothing. */
+    /** Calls in other threads finish, and later ones throw IllegalStateException. Closing it again does nothing. */
     @Override
     public synchronized void close() {
         address = Native.NULL;
-        awaitCalls();
-        cleanable.clean();
+        if (!mayBeInUse()) {
+            cleanable.clean();
+        }
     }
 }

@@ -49,7 +49,7 @@ public final class Responder extends NativeObject {
     }
 
     private static long open(ClockReader reader, byte[] key) {
-        return reader.call(handle -> Native.responderOpen(handle, key));
+        return reader.leave(Native.responderOpen(reader.enter(), key));
     }
 
     /**

@@ -1,59 +1,43 @@
 package com.shardclock;
 
 import java.lang.ref.Reference;
-import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.function.LongConsumer;
-import java.util.function.LongUnaryOperator;
 
 /**
- * A handle that many threads use at once, each between {@link #enter} and {@link #exit}. A caller counts itself in and
- * then reads the address; close() clears the address and then reads the counts. So one of the two sees the other.
+ * A handle that many threads use at once, with no lock. Closing frees it at once if only the thread that opened it has
+ * touched it, and otherwise leaves that to the collector. Counting the calls in progress would cost half a read.
  */
-abstract class SharedObject extends NativeObject {
-    /** One count would be one cache line for every core to fight over, so threads are spread over this many. */
-    private static final int COUNTS = 64;
-    /** Counts are 128 bytes apart, since cores fetch cache lines in pairs. The first is as far from the header. */
-    private static final int SPACING = 128 / Integer.BYTES;
-
-    private final AtomicIntegerArray calls = new AtomicIntegerArray((COUNTS + 2) * SPACING);
+public abstract class SharedObject extends NativeObject {
+    private final Thread opener = Thread.currentThread();
+    private volatile boolean shared;
 
     SharedObject(long handle, LongConsumer free) {
         super(handle, free);
     }
 
-    /** Returns what to give {@link #exit}, in a finally block. */
-    final int enter() {
-        address(); // Callers that keep trying a closed handle must not keep close() waiting.
-        int call = indexOf((int) Thread.currentThread().getId() & (COUNTS - 1));
-        calls.getAndIncrement(call);
-        return call;
-    }
-
-    final void exit(int call) {
-        calls.getAndDecrement(call);
-        Reference.reachabilityFence(this);
-    }
-
-    /** Calls a function of the address. Not for a tick's calls that have arguments, whose lambdas would allocate. */
-    final long call(LongUnaryOperator function) {
-        int call = enter();
-        try {
-            return function.applyAsLong(address());
-        } finally {
-            exit(call);
+    /**
+     * A native call has the form leave(call(enter(), ...)). Another thread sets the flag and then reads the address;
+     * close() clears the address and then reads the flag. So one of the two sees the other.
+     */
+    final long enter() {
+        if (!shared && Thread.currentThread() != opener) {
+            shared = true;
         }
+        return address();
+    }
+
+    final long leave(long result) {
+        Reference.reachabilityFence(this);
+        return result;
+    }
+
+    final int leave(int result) {
+        Reference.reachabilityFence(this);
+        return result;
     }
 
     @Override
-    final void awaitCalls() {
-        for (int count = 0; count < COUNTS; count++) {
-            while (calls.get(indexOf(count)) != 0) {
-                Thread.yield();
-            }
-        }
-    }
-
-    private static int indexOf(int count) {
-        return (count + 1) * SPACING;
+    final boolean mayBeInUse() {
+        return shared || Thread.currentThread() != opener;
     }
 }
