@@ -3,6 +3,7 @@
 import copy
 import ctypes
 import gc
+import importlib
 import inspect
 import itertools
 import pickle
@@ -11,6 +12,7 @@ import unittest
 from datetime import UTC, datetime, timedelta
 from fractions import Fraction
 from pathlib import Path
+from unittest import mock
 
 from shardclock import (GameClock, GameError, Holder, JumpDetector, Reader, Reading, Referee, RefusedError, Responder,
                         SessionMinter, Stamp, Ticker, TickRate, Timer, UnsyncedError)
@@ -43,12 +45,20 @@ class ArgumentTest(unittest.TestCase):
             (ValueError, "damaged", lambda: Referee().restore(bytes(172))),
             (ValueError, "from 0 to 10 s", lambda: Referee(timedelta(seconds=11))),
             (ValueError, "from 1 to 1000000", lambda: TickRate(2**32 + 1)),
+            (ValueError, "from 1 to 1000000", lambda: TickRate(-1)),
+            (GameError, "has heard no clock", lambda: Holder().read(0)),
+            (OverflowError, "arrived_ns is out of range", lambda: Referee().judge(0, -(2**63))),
             (ValueError, "id cannot be 0", lambda: Stamp(0, 1)),
             (ValueError, '"12" is not a stamp', lambda: Stamp.parse("12")),
             (ValueError, "null character", lambda: Stamp.parse("00c0ffee00c0ffee:1\0junk")),
             (ValueError, "'timeout': .*NaN", lambda: Reader.open_wait(float("nan"))),
         ]:
             self.assertRaisesRegex(error, cause, call)
+
+    def test_a_second_copy_of_the_package_is_refused(self):
+        others = {name: module for name, module in sys.modules.items() if not name.startswith("shardclock")}
+        with mock.patch.dict(sys.modules, others, clear=True):
+            self.assertRaisesRegex(ImportError, "only once in a process", importlib.import_module, "shardclock")
 
     def test_a_change_has_a_lead_unless_it_has_a_time(self):
         clock = GameClock(id=1, shard_ns=0)

@@ -2,6 +2,7 @@
 
 import errno
 import json
+import multiprocessing
 from datetime import UTC, datetime, timedelta, timezone
 from fractions import Fraction
 from pathlib import Path
@@ -134,7 +135,7 @@ class ReaderTest(DaemonTest):
         self.assertEqual((detector.observe(after), tolerant.observe(after)), (None, None))
 
     def test_follows_a_named_clock(self):
-        self.assertRaisesRegex(LookupError, "no such clock", self.reader.named_clock, "world")
+        self.assertRaisesRegex(LookupError, '"world": there is no such clock', self.reader.named_clock, "world")
         world = self.named_clock(self.reader)
         revision = world.revision
         self.command("clock", "rate", "world", "1000/3", "--in", "0s")
@@ -157,6 +158,20 @@ class ReaderTest(DaemonTest):
         until(lambda: world.revision == 0)
         for call in (world.now, world.read, world.__bytes__, timer.expired):
             self.assertRaisesRegex(LookupError, "no such clock", call)
+
+    def test_handles_work_in_a_forked_child_and_stay_open_in_its_parent(self):
+        world, local, ticker = self.named_clock(self.reader), self.reader.local_timeline(), Ticker(self.reader)
+        before = self.reader.now()
+
+        def play():
+            with self.reader, world, local:
+                assert before < ticker.wait().begin_ns <= world.read().shard_ns and before < local.now()
+
+        child = multiprocessing.get_context("fork").Process(target=play)
+        child.start()
+        child.join()
+        self.assertEqual(child.exitcode, 0)
+        self.assertTrue(before < world.read().shard_ns <= self.reader.now())
 
     def test_handles_outlive_their_reader_and_the_daemon(self):
         world, local = self.named_clock(self.reader), self.reader.local_timeline()

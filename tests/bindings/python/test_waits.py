@@ -5,7 +5,7 @@ import threading
 from concurrent.futures import Future
 from datetime import timedelta
 
-from shardclock import GameError, Reader, Stamp, Ticker, TickRate, Timer, UnsyncedError
+from shardclock import GameError, Reader, Stamp, Tick, Ticker, TickRate, Timer, UnsyncedError
 from support import DAY, PATIENCE, DaemonTest, until_asleep
 
 PRELUDE = """
@@ -85,6 +85,13 @@ for wait in {waits!r}:
         self.assertGreaterEqual(resumed.result(PATIENCE), DAY)
         self.command("clock", "remove", "world")
         self.assertRaises(LookupError, never.result, PATIENCE)
+
+    def test_threads_that_share_a_ticker_get_the_same_tick(self):
+        self.start("--staging", "--tick-rate", "1/86400")
+        ticker = Ticker(Reader.open_wait(PATIENCE, self.run_dir))
+        waits = [in_thread(ticker.wait), in_thread(ticker.wait)]
+        self.command("advance", "1d")
+        self.assertEqual([wait.result(PATIENCE) for wait in waits], 2 * [Tick(number=1, missed=0, begin_ns=DAY)])
 
     def test_a_sleep_ends_with_its_timeline(self):
         reader = self.synced_reader()

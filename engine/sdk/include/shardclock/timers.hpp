@@ -74,10 +74,11 @@ class ticker {
     if (!now) return std::nullopt;
     // Ticks of another timeline, or of a clock that was set back on purpose, are nothing to count on from.
     if (std::exchange(timeline_, now->timeline) != now->timeline || now->tick() < last_) last_ = now->tick();
-    const std::optional<shard_time> woke = clock_->sleep_until(now->rate.time_of(last_ + 1));
+    const int64_t next = last_ + 1;
+    const std::optional<shard_time> woke = clock_->sleep_until(now->rate.time_of(next));
     if (!woke) return std::nullopt;
-    const int64_t number = now->rate.tick_at(*woke);
-    return tick{number, number - std::exchange(last_, number) - 1, now->rate.time_of(number)};
+    last_ = now->rate.tick_at(*woke);
+    return tick{last_, last_ - next, now->rate.time_of(last_)};
   }
 
  private:

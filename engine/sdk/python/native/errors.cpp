@@ -13,6 +13,11 @@ void set_error(const Object& exception) {
   PyErr_SetObject(reinterpret_cast<PyObject*>(Py_TYPE(exception.get())), exception.get());
 }
 
+void fail(const game_error& error, const std::string& message) {
+  set_error(call(error_of, error.code(), message));
+  throw PythonError();
+}
+
 void set_error(const std::exception& error) try {
   if (const auto* game = dynamic_cast<const game_error*>(&error)) {
     set_error(call(error_of, game->code(), game->what()));

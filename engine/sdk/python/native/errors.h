@@ -7,6 +7,8 @@ namespace shardclock::python {
 
 void set_error(const Object& exception);
 void set_error(const std::exception& error);
+// Raises the exception for an error, in words that say more than the library's.
+[[noreturn]] void fail(const game_error& error, const std::string& message);
 
 // Runs the body of a call from Python, into which no C++ exception may pass. An empty result means that the body has
 // set an exception.

@@ -14,6 +14,13 @@ int64_t time_or_throw(Function function, Handle* handle, int64_t ns) {
   return time;
 }
 
+int64_t read_held(const Holder& self, int64_t shard_ns) try {
+  return time_or_throw(shardclock_holder_read, self.get(), shard_ns);
+} catch (const game_error& error) {
+  if (error.code() != SHARDCLOCK_GAME_UNKNOWN_TIME || shardclock_holder_clock(self.get()) != nullptr) throw;
+  fail(error, "the holder has heard no clock yet");
+}
+
 void change_rate(game_clock& self, int64_t now_ns, game_rate rate, std::optional<int64_t> at_ns) {
   if (!at_ns && now_ns > INT64_MAX - game_lead.count()) throw game_error(SHARDCLOCK_GAME_OVERFLOW);
   const shard_time now{duration(now_ns)};
@@ -73,9 +80,8 @@ void add_holder(const Object& module) {
                 return succeeded(shardclock_holder_hear(self.get(), data.data(), data.size()),
                                  SHARDCLOCK_GAME_OUTDATED);
               });
-  type.method(
-      "read(shard_ns)", "The reading at a shard time. It is never less than an earlier one.",
-      [](Holder& self, int64_t shard_ns) { return time_or_throw(shardclock_holder_read, self.get(), shard_ns); });
+  type.method("read(shard_ns)", "The reading at a shard time. It is never less than an earlier one.",
+              [](Holder& self, int64_t shard_ns) { return read_held(self, shard_ns); });
   type.property("holding", "Whether the last read stood still because it was ahead of the clock.",
                 [](Holder& self) { return shardclock_holder_holding(self.get()) != 0; });
   type.property("clock", "A copy of the latest clock that it heard, or None.", [](Holder& self) {

@@ -6,6 +6,7 @@
 namespace shardclock::python {
 
 void add_game_clocks(const Object& module);
+void add_kernel_stamps(const Object& module);
 void add_named_clock(const Object& module);
 void add_reader(const Object& module);
 void add_readings(const Object& module);

@@ -24,6 +24,12 @@ Object open_when_ready(std::optional<Timeout> timeout, const std::string& run_di
   }
 }
 
+Object open_named_clock(const Reader& self, const char* name) try {
+  return box<NamedClock>(std::make_shared<named_clock>(*self.open(), name));
+} catch (const game_error& error) {
+  fail(error, "cannot open the clock \"" + std::string(name) + "\": " + error.what());
+}
+
 shard_time wait_for_time(const Reader& self, std::optional<Timeout> timeout) {
   std::optional<shard_time> time = self.now();
   for (const Slices slices(timeout); !time;) {
@@ -113,9 +119,7 @@ void add_reader(const Object& module) {
   type.method("read()", "The time with its bound, UTC, tick and timeline.",
               [](Reader& self) { return box<reading>(if_synced(self.read())); });
   type.method("named_clock(name)", "Opens one of the operator's game clocks. It may outlive the reader.",
-              [](Reader& self, Text name) {
-                return box<NamedClock>(std::make_shared<named_clock>(*self.open(), name.characters));
-              });
+              [](Reader& self, Text name) { return open_named_clock(self, name.characters); });
   type.method("local_timeline()", "Opens a LocalTimeline. It may outlive the reader.", [](Reader& self) {
     return box<LocalTimeline>(std::make_shared<local_timeline>(*self.open()), "local timeline");
   });

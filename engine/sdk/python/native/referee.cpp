@@ -33,8 +33,7 @@ void add_referee(const Object& module) {
                 const int64_t granted = shardclock_referee_judge(self.get(), claimed_ns.value_or(SHARDCLOCK_NO_TIME),
                                                                  arrived_ns, echo_ns.value_or(SHARDCLOCK_NO_TIME),
                                                                  shot.value_or(false) ? SHARDCLOCK_SHOT : 0);
-                if (granted == SHARDCLOCK_NO_TIME)
-                  fail(PyExc_OverflowError, "arrived_ns is too large for a shard time");
+                if (granted == SHARDCLOCK_NO_TIME) fail(PyExc_OverflowError, "arrived_ns is out of range");
                 return granted;
               });
   type.property("findings", "The evidence in the last judgement. It never changes a grant.",

@@ -4,7 +4,7 @@
 namespace shardclock::python {
 namespace {
 
-shardclock_tick_rate valid_rate(uint64_t ticks, uint64_t seconds) {
+shardclock_tick_rate valid_rate(int64_t ticks, int64_t seconds) {
   const shardclock_tick_rate rate{static_cast<uint32_t>(ticks), static_cast<uint32_t>(seconds)};
   if (rate.ticks != ticks || rate.seconds != seconds || shardclock_tick_at(rate, 0) == SHARDCLOCK_NO_TIME) {
     fail(PyExc_ValueError, "a tick rate's ticks and seconds are each from 1 to 1000000");
@@ -18,13 +18,13 @@ int64_t in_range(int64_t time) {
 }
 
 void add_tick_functions(const Object& module) {
-  add_function(module, "tick_at(ticks, seconds, ns)", [](uint64_t ticks, uint64_t seconds, int64_t ns) {
+  add_function(module, "tick_at(ticks, seconds, ns)", [](int64_t ticks, int64_t seconds, int64_t ns) {
     return in_range(shardclock_tick_at(valid_rate(ticks, seconds), ns));
   });
-  add_function(module, "tick_time(ticks, seconds, tick)", [](uint64_t ticks, uint64_t seconds, int64_t tick) {
+  add_function(module, "tick_time(ticks, seconds, tick)", [](int64_t ticks, int64_t seconds, int64_t tick) {
     return in_range(shardclock_tick_time(valid_rate(ticks, seconds), tick));
   });
-  add_function(module, "tick_phase(ticks, seconds, ns)", [](uint64_t ticks, uint64_t seconds, int64_t ns) {
+  add_function(module, "tick_phase(ticks, seconds, ns)", [](int64_t ticks, int64_t seconds, int64_t ns) {
     return shardclock_tick_phase(valid_rate(ticks, seconds), in_range(ns));
   });
 }
