@@ -15,3 +15,7 @@ expect_sync wine "$bin/static_game.exe"
 expect_same_time wine "$bin/transcript.exe"
 expect_conformance wine "$bin/conformance.exe"
 wineserver --wait
+
+plugins=$("$root/tools/deploy/unity-package")/Runtime/Plugins/x86_64
+"$root/tools/cmake/check-portable" "$plugins/libshardclock.so"
+grep -qa shardclock_udp_open "$plugins/shardclock.dll" || fail "the Unity package has no client for Windows"
