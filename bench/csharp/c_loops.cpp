@@ -121,8 +121,8 @@ bool new_referees(const Loop& loop) {
 
 }  // namespace
 
-extern "C" void c_loop(const char* name, int calls, void** objects, int count, int64_t time_ns, uint8_t* bytes) {
-  const Loop loop{name, calls, {objects, static_cast<size_t>(count)}, time_ns, bytes};
+extern "C" void c_loop(const char* name, int calls, void** objects, int count, int64_t time_ns, void* bytes) {
+  const Loop loop{name, calls, {objects, static_cast<size_t>(count)}, time_ns, static_cast<uint8_t*>(bytes)};
   if (!host_reads(loop) && !player_reads(loop) && !game_clocks(loop) && !netcode(loop) && !new_referees(loop))
     std::abort();
 }
