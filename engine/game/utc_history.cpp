@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "engine/game/compact.h"
+#include "engine/time/range.h"
 
 namespace shardclock {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 using Period = UtcHistory::Period;
 
 // Within these, 73 years of shard time and UTC up to 2116, no sum below overflows.
-constexpr Nanos kMaxShard = (Nanos{1} << 61) - 1, kMaxOffset = (Nanos{1} << 62) - 1;
+constexpr Nanos kMaxShard = kTimeRange - 1, kMaxOffset = 2 * kTimeRange - 1;
 
 constexpr bool in_bounds(ShardTime time) { return time.ns >= 0 && time.ns <= kMaxShard; }
 constexpr bool in_bounds(Nanos offset) { return offset >= -kMaxOffset && offset <= kMaxOffset; }

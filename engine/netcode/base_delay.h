@@ -35,13 +35,13 @@ class BaseDelay {
   std::array<Millis, 2> before_;  // The last two delays, newest first.
   Millis mean_error_ = 0;
   Millis mean_error_size_ = 0;
-  ShardTime dropped_at_{-kMostTime};  // When the packet that last dropped the level was sent.
+  ShardTime dropped_at_{-kTimeRange};  // When the packet that last dropped the level was sent.
 
   int run_length_ = 0;
   Millis run_first_ = 0;
   Millis run_least_ = 0;
   Millis surge_ = 0;
-  ShardTime surge_until_{-kMostTime};
+  ShardTime surge_until_{-kTimeRange};
 };
 
 }  // namespace shardclock::netcode

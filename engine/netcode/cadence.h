@@ -24,7 +24,7 @@ class Cadence {
   int64_t intervals_in(Nanos length) const { return (length + interval_ / 2) / interval_; }
 
   Nanos interval_ = 50 * kMillisecond;  // Until it is measured.
-  ShardTime newest_{-kMostTime};
+  ShardTime newest_{-kTimeRange};
   uint32_t missing_ = 0;  // Bit n is for the packet that was sent n intervals before the newest.
   std::array<Nanos, 5> gaps_{};
   uint64_t gap_count_ = 0;

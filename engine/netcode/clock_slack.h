@@ -65,7 +65,7 @@ class ClockSlack {
     second_best_ = INT32_MAX;
   }
 
-  ShardTime second_ends_{-kMostTime};
+  ShardTime second_ends_{-kTimeRange};
   int32_t second_best_ = INT32_MAX;
   uint32_t seconds_ = 0;
   std::array<Span, 4> spans_;

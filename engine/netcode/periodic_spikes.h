@@ -22,7 +22,7 @@ class PeriodicSpikes {
 
  private:
   struct Spike {
-    ShardTime at{-kMostTime};
+    ShardTime at{-kTimeRange};
     Millis height = 0;
   };
 

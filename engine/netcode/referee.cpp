@@ -28,7 +28,7 @@ Judgement Referee::judge(const Input& input) {
 
 uint32_t Referee::examine(const Input& input) {
   uint32_t findings = input.claimed < last_claim_ ? kWentBack : 0;
-  const ShardTime claimed(std::clamp(input.claimed.ns, -kMostTime, kMostTime));
+  const ShardTime claimed(std::clamp(input.claimed.ns, -kTimeRange, kTimeRange));
   const Nanos age = input.arrived - claimed;
   const bool has_echo = usable(input.echo);
 
@@ -90,7 +90,7 @@ std::optional<Referee> Referee::restore(std::span<const uint8_t> bytes, Nanos ca
   uint32_t crc = 0;
   read(crc);
   if (crc != crc32_of(bytes.first(kStateSize - sizeof crc))) return std::nullopt;
-  const auto near = [](ShardTime time) { return time.ns >= -kMostTime - kMostCap && time.ns < kMostTime; };
+  const auto near = [](ShardTime time) { return time.ns >= -kTimeRange - kMostCap && time.ns < kTimeRange; };
   const bool sound = tag == kStateTag && (referee.granted_ == kUnknown || near(referee.granted_)) &&
                      near(referee.last_arrival_) && referee.last_age_ >= -kDay && referee.last_age_ <= kDay &&
                      referee.slack_.restored() && referee.shots_.restored() && referee.usual_age_.restored();

@@ -80,8 +80,8 @@ class Referee {
   Nanos cap_;
   ShardTime granted_ = kUnknown;
   ShardTime last_claim_ = kUnknown;
-  ShardTime last_arrival_{-kMostTime};
-  ShardTime grace_until_{-kMostTime};
+  ShardTime last_arrival_{-kTimeRange};
+  ShardTime grace_until_{-kTimeRange};
   Nanos last_age_ = 0;
   ClockSlack slack_;
   ShotEvidence shots_;

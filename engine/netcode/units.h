@@ -1,7 +1,7 @@
 // The pacer's statistics are in milliseconds, as floating point. Points in time stay whole nanoseconds.
 #pragma once
 
-#include "engine/time/time.h"
+#include "engine/time/range.h"
 
 namespace shardclock::netcode {
 
@@ -13,8 +13,7 @@ constexpr Nanos to_nanos(Millis length) { return static_cast<Nanos>(length * kMi
 // How far the pacer's delay may move, as a share of the time that passes.
 inline constexpr double kMaxSlew = 0.1;
 
-// The times that the pacer and the referee work with: 73 years from zero, so that no difference of two overflows.
-inline constexpr Nanos kMostTime = Nanos{1} << 61;
-constexpr bool usable(ShardTime time) { return time.ns > -kMostTime && time.ns < kMostTime; }
+// Whether the pacer and the referee can work with a time.
+constexpr bool usable(ShardTime time) { return in_time_range(time.ns); }
 
 }  // namespace shardclock::netcode

@@ -25,7 +25,7 @@ class UsualAge {
   }
 
   // At least that percentile, and at most a quarter more. There is no limit until there are enough claims.
-  Nanos limit() const { return total_ < kLeastClaims || bin_ == kBins - 1 ? kMostTime : lower_edge(bin_ + 1); }
+  Nanos limit() const { return total_ < kLeastClaims || bin_ == kBins - 1 ? kTimeRange : lower_edge(bin_ + 1); }
 
   // Visits what is saved. After a change, restored() says whether it is sound, and must be called.
   template <class Self, class Visit>

@@ -2,9 +2,9 @@
 // survivor must be able to resume a timeline.
 #pragma once
 
+#include "engine/time/range.h"
 #include "engine/timeline/downtime.h"
 #include "engine/timeline/fields.h"
-#include "engine/timeline/mapping.h"
 
 namespace shardclock {
 

@@ -1,6 +1,6 @@
 #include "engine/replication/shared_state.h"
 
-#include "engine/timeline/mapping.h"
+#include "engine/time/range.h"
 
 namespace shardclock::cluster {
 namespace {

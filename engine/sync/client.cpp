@@ -87,7 +87,7 @@ void Client::watch_local_clock(HostTime now) {
       now < clock_.latest_local() - kLongestHold - resolution) {
     clock_.lose_time(now);
     for (Server& server : servers_) server.poller.cancel_open_requests();
-    stall_end_ = HostTime(-kMaxTime);
+    stall_end_ = kNever;
     summarise_vote();
     start_burst();
     return;
@@ -237,9 +237,9 @@ void Client::ask_again(size_t server, HostTime now) {
 
 // Works out once what each reading would otherwise have to.
 void Client::summarise_vote() {
-  HostTime newest(-kMaxTime);
+  HostTime newest = kNever;
   std::optional<Nanos> nearest;
-  synced_until_ = HostTime(-kMaxTime);
+  synced_until_ = kNever;
   servers_disagree_ = clock_.disputed();
   for (size_t index = 0; index < servers_.size(); ++index) {
     const Server& server = servers_[index];

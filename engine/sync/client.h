@@ -37,7 +37,7 @@ class Client {
     Poller poller;
     TimelineGuard timelines;
     ClockFacts facts;  // From its newest accepted reply.
-    HostTime heard_at{-kMaxTime};
+    HostTime heard_at = kNever;
     uint64_t accepted = 0;
     uint32_t breaks = 0;
     bool unsynced = false;      // Its newest reply said so.
@@ -135,7 +135,7 @@ class Client {
 
   SyncedClock clock_;
   ClockFacts facts_;
-  HostTime synced_until_{-kMaxTime};
+  HostTime synced_until_ = kNever;
   Nanos rtt_ = 0;
   bool servers_disagree_ = false;
 
@@ -147,8 +147,8 @@ class Client {
   Session previous_session_;  // For the replies that were on their way when it was replaced.
   std::array<uint64_t, kOutcomeNames.size()> outcomes_{};
 
-  HostTime last_poll_{-kMaxTime};
-  HostTime stall_end_{-kMaxTime};  // The last poll that was overdue.
+  HostTime last_poll_ = kNever;
+  HostTime stall_end_ = kNever;  // The last poll that was overdue.
   int64_t polls_at_one_time_ = 0;
   int64_t most_polls_at_one_time_;
   std::optional<HostTime> stopped_at_;  // Where the local clock last stood still.

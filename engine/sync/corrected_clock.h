@@ -14,7 +14,7 @@ class CorrectedClock {
   HostTime at(HostTime local) const {
     const Nanos elapsed = local - local_origin_;
     if (pace_ == 1) return clamped(origin_ + elapsed);
-    constexpr auto kMostElapsed = static_cast<double>(2 * kMaxTime);
+    constexpr auto kMostElapsed = static_cast<double>(2 * kTimeRange);
     const double corrected = std::clamp(static_cast<double>(elapsed) * pace_, -kMostElapsed, kMostElapsed);
     return clamped(origin_ + static_cast<Nanos>(corrected));
   }

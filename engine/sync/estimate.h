@@ -25,7 +25,7 @@ struct Estimate {
 
   // Held in range, so that no local time can overflow a result.
   constexpr Nanos elapsed_until(HostTime now) const {
-    return std::clamp(now, local - kMaxTime / 2, local + kMaxTime / 2) - local;
+    return std::clamp(now, local - kTimeRange / 2, local + kTimeRange / 2) - local;
   }
 
   // For two estimates at the same local time.

@@ -5,18 +5,16 @@
 #include <array>
 #include <cstddef>
 
-#include "engine/time/time.h"
+#include "engine/time/range.h"
 
 namespace shardclock::sync {
 
-// Every time lies within this of zero, about 73 years, so that sums and differences of them fit in 64 bits.
-inline constexpr int64_t kMaxTime = int64_t{1} << 61;
 inline constexpr Nanos kMaxRoundTrip = 10 * kSecond;
 // A game that goes longer than this between frames has stalled.
 inline constexpr Nanos kLongestFrame = 250 * kMillisecond;
 
-constexpr bool in_range(int64_t time) { return time >= -kMaxTime && time <= kMaxTime; }
-constexpr HostTime clamped(HostTime time) { return HostTime(std::clamp(time.ns, -kMaxTime, kMaxTime)); }
+constexpr bool in_range(int64_t time) { return time >= -kTimeRange && time <= kTimeRange; }
+constexpr HostTime clamped(HostTime time) { return HostTime(std::clamp(time.ns, -kTimeRange, kTimeRange)); }
 
 struct Exchange {
   HostTime t1;             // The request left.

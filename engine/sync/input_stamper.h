@@ -29,7 +29,7 @@ class InputStamper {
   // Takes each local time that the game gives.
   void note_call(HostTime now) {
     if (last_call_ && now - *last_call_ > (last_seen_ ? kLongestTrustedGap : longest_idle_)) {
-      unconfirmed_ = std::min(unconfirmed_ + (now - *last_call_), kMaxTime);
+      unconfirmed_ = std::min(unconfirmed_ + (now - *last_call_), kTimeRange);
       gap_end_ = now;
     }
     last_call_ = now;
@@ -48,7 +48,7 @@ class InputStamper {
   std::optional<ShardTime> stamp(std::optional<ShardTime> earliest) {
     if (!earliest || !in_range(earliest->ns)) return stamp_;
     if (stamp_) unconfirmed_ = std::clamp<Nanos>(*earliest - *stamp_, 0, unconfirmed_);
-    const ShardTime proven = std::max(*earliest - unconfirmed_, ShardTime(-kMaxTime));
+    const ShardTime proven = std::max(*earliest - unconfirmed_, ShardTime(-kTimeRange));
     stamp_ = std::max(stamp_.value_or(proven), proven);
     return stamp_;
   }
@@ -63,7 +63,7 @@ class InputStamper {
   std::optional<ShardTime> stamp_;
   std::optional<ShardTime> last_seen_;
   std::optional<HostTime> last_call_;
-  HostTime gap_end_{-kMaxTime};
+  HostTime gap_end_ = kNever;
   Nanos unconfirmed_ = 0;
 };
 

@@ -9,7 +9,7 @@ namespace shardclock::sync {
 // What is added to each end of a bound while the local clock may not be keeping time.
 struct Margin {
   // For a jump of unknown size: about nine years, which leaves room for sums.
-  static constexpr Nanos kUnlimited = kMaxTime / 8;
+  static constexpr Nanos kUnlimited = kTimeRange / 8;
 
   Nanos earlier = 0;
   Nanos later = 0;

@@ -12,7 +12,7 @@ constexpr Nanos kBurstPeriod = 20 * kSecond;
 constexpr int kBurstsSaved = 6;
 // The steady interval varies by a tenth either way, which spreads out players who logged in together.
 constexpr int kJitterDivisor = 10;
-constexpr HostTime kAtOnce(-kMaxTime);
+constexpr HostTime kAtOnce(-kTimeRange);
 
 }  // namespace
 

@@ -58,8 +58,8 @@ class Poller {
   std::array<HostTime, kSlots> sent_at_;
   uint64_t sent_ = 0;
   uint64_t first_valid_ = 0;
-  HostTime due_{-kMaxTime};
-  HostTime bursts_paid_until_{-kMaxTime};
+  HostTime due_{-kTimeRange};
+  HostTime bursts_paid_until_ = kNever;
   uint32_t answered_slots_ = 0;  // A bit for each.
   uint8_t server_;
   uint8_t burst_left_ = 0;

@@ -30,7 +30,7 @@ Update Source::add(const Exchange& exchange, const CorrectedClock& clock) {
 
 void Source::forget() {
   tracker_.forget();
-  asked_at_ = broke_at_ = HostTime(-kMaxTime);
+  asked_at_ = broke_at_ = kNever;
   has_answered_ = falseticker = false;
 }
 

@@ -36,8 +36,8 @@ class Source {
   Tracker tracker_;
   Estimate newest_limits_;
   Estimate cautious_bound_;
-  HostTime asked_at_{-kMaxTime};
-  HostTime broke_at_{-kMaxTime};
+  HostTime asked_at_ = kNever;
+  HostTime broke_at_ = kNever;
   bool has_answered_ = false;
   bool suspended_ = false;
 };

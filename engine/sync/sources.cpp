@@ -15,7 +15,7 @@ constexpr Nanos kLargeStep = 5 * 60 * kSecond;
 constexpr Nanos kTimeToContradict = 400 * kMillisecond;
 
 bool on_probation(const Source& source, HostTime now) {
-  return source.broke_at() > HostTime(-kMaxTime) && now - source.broke_at() < kProbation;
+  return source.broke_at() > kNever && now - source.broke_at() < kProbation;
 }
 
 }  // namespace
@@ -47,7 +47,7 @@ void Sources::restart() {
 void Sources::forget() {
   for (Source& source : sources_) source.forget();
   std::fill(ballots_.begin(), ballots_.end(), Ballot{});
-  last_break_ = HostTime(-kMaxTime);
+  last_break_ = kNever;
   large_step_at_.reset();
 }
 

@@ -46,7 +46,7 @@ class Sources {
   std::vector<Source> sources_;
   std::vector<Ballot> ballots_;
   Nanos patience_;
-  HostTime last_break_{-kMaxTime};
+  HostTime last_break_ = kNever;
   std::optional<HostTime> large_step_at_;  // When the first server showed the latest one.
 };
 

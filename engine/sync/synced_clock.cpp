@@ -70,7 +70,7 @@ void SyncedClock::lose_time(HostTime now) {
   forget_what_was_shown();
   await_quorum();
   now_ = now;
-  last_election_ = HostTime(-kMaxTime);
+  last_election_ = kNever;
   disputed_ = false;
 }
 
@@ -165,7 +165,7 @@ void SyncedClock::adopt(const Agreement& agreement) {
   }
   agreed_ = agreement.estimate;
   adopted_at_ = now_;
-  const bool far_from_limits = std::max(std::abs(now_.ns), std::abs(agreed_.local.ns)) < kMaxTime - kDay;
+  const bool far_from_limits = std::max(std::abs(now_.ns), std::abs(agreed_.local.ns)) < kTimeRange - kDay;
   plain_for_ = far_from_limits && !bad_rate() ? kDay : 0;
   drift_ = to_fraction(agreed_.rate);
   timeline_ = agreement.timeline;

@@ -100,7 +100,7 @@ class SyncedClock {
  private:
   // Where the time comes from, or came from until it was lost.
   enum class Origin : uint8_t { none, lost_hint, lost_servers, hint, servers };
-  static constexpr int64_t kNeverRead = -kMaxTime - 1;
+  static constexpr int64_t kNeverRead = -kTimeRange - 1;
 
   // `elapsed` is from the last agreement, on the corrected clock.
   ShardTime time_after(Nanos elapsed) const {
@@ -142,8 +142,8 @@ class SyncedClock {
   TrackerOptions options_;
   Nanos patience_;
   Sources sources_;
-  HostTime now_{-kMaxTime};
-  HostTime last_election_{-kMaxTime};
+  HostTime now_ = kNever;
+  HostTime last_election_ = kNever;
   bool needs_quorum_ = true;
   std::optional<HostTime> first_exchange_;  // Since a quorum has been needed.
 };

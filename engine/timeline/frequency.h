@@ -9,7 +9,7 @@
 
 #include "engine/sync/recent.h"
 #include "engine/time/clock.h"
-#include "engine/timeline/mapping.h"
+#include "engine/time/range.h"
 
 namespace shardclock {
 

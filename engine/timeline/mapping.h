@@ -14,25 +14,12 @@
 
 #include <algorithm>
 
-#include "engine/time/time.h"
+#include "engine/time/range.h"
 
 namespace shardclock {
 
 // The most that a keeper may run shard time faster or slower than host time.
 inline constexpr Rate kFastestRate = Rate::from_ppm(500), kSlowestRate = Rate::from_ppm(-500);
-
-// Times within this of zero, 73 years, can be added and subtracted without overflow.
-inline constexpr Nanos kTimeRange = Nanos{1} << 61;
-constexpr bool in_time_range(int64_t ns) { return ns > -kTimeRange && ns < kTimeRange; }
-// Longer ago than any limit on an age.
-inline constexpr HostTime kNever{-kTimeRange};
-
-// Whether a time that comes from outside leaves years to run before the end of the range.
-constexpr bool has_headroom(Nanos time) { return time > -60 * 365 * kDay && time < 60 * 365 * kDay; }
-
-// A wall clock can be set to any year up to 2262. Past this one, 2106, sums with it could overflow.
-inline constexpr WallTime kLatestWall{(int64_t{1} << 32) * kSecond};
-constexpr WallTime within_range(WallTime wall) { return std::clamp(wall, WallTime(0), kLatestWall); }
 
 struct Line {
   HostTime host;

@@ -11,7 +11,7 @@ namespace shardclock::fuzz {
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   FuzzedDataProvider input(data, size);
   shardclock_pacer* pacer = shardclock_pacer_create(input.ConsumeBool() ? SHARDCLOCK_INPUTS : SHARDCLOCK_SNAPSHOTS);
-  constexpr int64_t kLast = netcode::kMostTime - 1;
+  constexpr int64_t kLast = kTimeRange - 1;
   int64_t now = std::clamp(any_magnitude(input), -kLast, kLast), paced = shardclock_pacer_time(pacer, now);
   const auto frame = [&](int64_t length) {
     const int64_t passed = std::clamp<int64_t>(length, 0, kLast - now);

@@ -79,7 +79,7 @@ class Ping final : public Command {
       if (accepted() + client().count(sync::Outcome::server_unsynced) >= requests) return;
 
       HostTime deadline = started + sync::kMaxRoundTrip;
-      if (accepted() > 0) deadline = sent < requests ? HostTime(sync::kMaxTime) : last_sent + kLastReplyWait;
+      if (accepted() > 0) deadline = sent < requests ? HostTime(kTimeRange) : last_sent + kLastReplyWait;
       if (udp::local_now() >= deadline) return;
       if (!receipt) udp_->wait_until(sent < requests ? std::min(deadline, client().next_poll()) : deadline);
     }
