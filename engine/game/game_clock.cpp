@@ -27,29 +27,6 @@ GameResult<GameTime> extend(GameTime reading, const RateChange& change, ShardTim
 
 }  // namespace
 
-const char* describe(GameError error) {
-  switch (error) {
-    case GameError::none: return "no error";
-    case GameError::bad_argument: return "an id is 0, a time is negative, or an argument is missing or out of order";
-    case GameError::bad_rate: return "a rate must be from 0 to 1000, with a denominator from 1 to 1000000";
-    case GameError::in_the_past: return "the change is in the past";
-    case GameError::too_many_pending: return "5 changes are already waiting to take effect";
-    case GameError::unknown_time: return "that time is before the oldest that is remembered";
-    case GameError::overflow: return "the time would overflow 64 bits of nanoseconds";
-    case GameError::never: return "the clock is paused before it reaches that time";
-    case GameError::damaged: return "the bytes are damaged";
-    case GameError::newer_format: return "the bytes are in a newer format; upgrade this program";
-    case GameError::other_clock: return "that belongs to another timeline or game clock";
-    case GameError::outdated: return "a later revision of the clock is already held";
-    case GameError::no_memory: return "out of memory";
-    case GameError::no_time: return "this host has no time";
-    case GameError::no_such_clock: return "there is no such clock; see `shardclock clock list`";
-    case GameError::no_segment: return "the file `game` in the run directory cannot be read, or cannot be trusted";
-    case GameError::timed_out: return "the wait timed out";
-  }
-  return "an unknown error";
-}
-
 GameRate GameRate::in_lowest_terms() const {
   const uint32_t common = std::max(std::gcd(numerator, denominator), 1U);
   return {numerator / common, denominator / common};

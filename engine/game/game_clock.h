@@ -9,46 +9,13 @@
 #include <cstddef>
 #include <span>
 
+#include "engine/game/game_error.h"
 #include "engine/time/time.h"
 
 namespace shardclock {
 
 // A reading of one game clock. It is never negative.
 using GameTime = Instant<struct GameKind>;
-
-// The numbers are those of the C API.
-enum class GameError : int32_t {
-  none = 0,
-  bad_argument = 1,
-  bad_rate = 2,
-  in_the_past = 3,
-  too_many_pending = 4,
-  unknown_time = 5,
-  overflow = 6,
-  never = 7,
-  damaged = 8,
-  newer_format = 9,
-  other_clock = 10,
-  outdated = 11,
-  no_memory = 12,
-  no_time = 13,
-  no_such_clock = 14,
-  no_segment = 15,
-  timed_out = 16,
-};
-
-const char* describe(GameError error);
-
-// A value, or why there is none. The library also builds without exceptions.
-template <class Value>
-struct GameResult {
-  Value value{};
-  GameError error = GameError::none;
-
-  constexpr GameResult(const Value& result) : value(result) {}
-  constexpr GameResult(GameError why) : error(why) {}
-  constexpr explicit operator bool() const { return error == GameError::none; }
-};
 
 // Game nanoseconds for each nanosecond of shard time.
 struct GameRate {

@@ -4,9 +4,12 @@
 // full, the two neighbours whose merging costs the least accuracy become one period with a wider error.
 #pragma once
 
+#include <array>
+#include <span>
 #include <vector>
 
-#include "engine/game/game_clock.h"
+#include "engine/game/game_error.h"
+#include "engine/time/time.h"
 
 namespace shardclock {
 
