@@ -1,7 +1,6 @@
 #include "engine/cluster/command_runner.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "engine/text/units.h"
 

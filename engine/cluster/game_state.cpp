@@ -31,7 +31,7 @@ void GameState::update(uint64_t timeline, const Replica& replica, const std::vec
     skip_outages(shared_, outages_ = outages);
   }
   facts_changed_ = clocks_changed_ || utc_confirmed != facts_.utc_confirmed;
-  if (facts_changed_) facts_ = TimelineFacts::from(timeline, utc_confirmed, shared_.staging, shared_.ancestry);
+  if (facts_changed_) facts_ = {timeline, utc_confirmed, shared_.staging, shared_.ancestry};
 }
 
 void GameState::before_clock(GameSegment& segment, const std::function<Reading()>& read_clock) const {

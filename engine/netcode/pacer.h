@@ -32,8 +32,6 @@ class Pacer {
   // From kLeastPenalty to kMostPenalty.
   void set_penalty(Nanos penalty);
 
-  Stream stream() const { return stream_; }
-  Nanos penalty() const { return penalty_; }
   // As of the last advance(). Snapshots are drawn one send interval further back than this.
   Nanos delay() const { return delay_; }
   Nanos interval() const { return cadence_.interval(); }

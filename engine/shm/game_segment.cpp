@@ -47,7 +47,7 @@ GameResult<GameClock> ClockEntry::clock() const {
 TimelineFacts GameSegment::facts_of(uint64_t timeline) const {
   const std::optional<FactsEntry> entry = facts.load();
   if (!entry || entry->timeline != timeline) return {.timeline = timeline};
-  return TimelineFacts::from(timeline, entry->utc_confirmed != 0, entry->staging != 0, entry->ancestry);
+  return {timeline, entry->utc_confirmed != 0, entry->staging != 0, entry->ancestry};
 }
 
 UtcHistory GameSegment::history_of(uint64_t timeline) const {

@@ -98,7 +98,7 @@ void GameWriter::replace(Entry& entry, ClockEntry next) {
 
 void GameWriter::publish(const TimelineFacts& facts) {
   store_if_changed(segment_.facts,
-                   {facts.timeline, facts.utc_confirmed ? 1U : 0U, facts.staging ? 1U : 0U, facts.ancestry()});
+                   {facts.timeline, facts.utc_confirmed ? 1U : 0U, facts.staging ? 1U : 0U, facts.ancestry});
 }
 
 void GameWriter::publish(uint64_t timeline, const UtcHistory& history) {

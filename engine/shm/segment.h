@@ -3,7 +3,6 @@
 
 #include <memory>
 #include <new>
-#include <span>
 
 #include "engine/os/directories.h"
 #include "engine/os/file_id.h"

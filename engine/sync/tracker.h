@@ -54,8 +54,6 @@ class Tracker {
   uint64_t timeline() const { return timeline_; }
   // Of the last 9 exchanges; 0 before the first.
   Nanos median_rtt() const;
-  // The clock keeps breaking at one pace, which is beyond max_drift.
-  bool bad_rate() const { return pace_.confirmed() && !pace_.overall().overlaps(allowed_paces()); }
   const PaceDetector& pace() const { return pace_; }
   // Those within max_drift.
   PaceRange allowed_paces() const;

@@ -7,7 +7,6 @@
 #pragma once
 
 #include <algorithm>
-#include <optional>
 
 #include "engine/time/time.h"
 

@@ -1,5 +1,3 @@
-#include <cstdio>
-
 #include "engine/text/units.h"
 #include "tools/shardclock/daemon_command.h"
 #include "tools/shardclock/run_dir_option.h"

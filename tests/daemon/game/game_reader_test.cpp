@@ -42,7 +42,7 @@ TEST_F(GameReader, WorksWithoutAGameSegmentAndPicksItUpLater) {
   EXPECT_EQ(json({"clock", "list"}).size(), 0U);
 
   host.apply(create_clock("world"));
-  host.writer().publish(TimelineFacts::from(PublishedHost::kTimeline, true, true, Ancestry().forked({9, 100})));
+  host.writer().publish(TimelineFacts{PublishedHost::kTimeline, true, true, Ancestry().forked({9, 100})});
   EXPECT_TRUE(named_clock(clock, "world").now());
   EXPECT_TRUE(clock.utc_confirmed() && clock.is_staging());
   EXPECT_EQ(clock.check({9, 100}), SHARDCLOCK_GAME_OK);

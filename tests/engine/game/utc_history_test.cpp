@@ -92,8 +92,7 @@ TEST(UtcHistory, WhenFullStillCoversEveryOffsetThatItSaw) {
 }
 
 TEST(TimelineFacts, AForkOfAForkAcceptsItsAncestorsUpToTheirForks) {
-  const TimelineFacts facts = TimelineFacts{.timeline = 1}.forked(2, hour(1), false).forked(3, hour(2), true);
-  EXPECT_TRUE(facts.parent == 2 && facts.forked_at == hour(2) && facts.staging);
+  const TimelineFacts facts{.timeline = 3, .ancestry = Ancestry().forked({1, kHour}).forked({2, 2 * kHour})};
   EXPECT_TRUE(facts.accepts({1, kHour}) && facts.accepts({2, 2 * kHour}) && facts.accepts({3, kDay}));
   EXPECT_FALSE(facts.accepts({1, kHour + 1}) || facts.accepts({4, 0}));
 }
