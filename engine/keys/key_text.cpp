@@ -1,22 +1,15 @@
 #include "engine/keys/key_text.h"
 
-#include <charconv>
 #include <cinttypes>
 #include <cstdio>
 
 #include "engine/text/trim.h"
+#include "engine/text/whole_number.h"
 
 namespace shardclock {
 namespace {
 
 constexpr size_t kWordDigits = 16;
-
-template <class Number>
-bool read_whole(std::string_view digits, int base, Number& number) {
-  const char* last = digits.data() + digits.size();
-  const auto [end, error] = std::from_chars(digits.data(), last, number, base);
-  return error == std::errc() && end == last;
-}
 
 }  // namespace
 
@@ -34,11 +27,11 @@ std::optional<NumberedKey> parse_key(std::string_view kind, std::string_view tex
   text.remove_prefix(kind.size());
   const size_t colon = text.find(':');
   if (colon == text.npos || text.size() - colon - 1 != 2 * kWordDigits) return std::nullopt;
-  NumberedKey key;
-  const bool sound = read_whole(text.substr(0, colon), 10, key.id) && key.id != 0 &&
-                     read_whole(text.substr(colon + 1, kWordDigits), 16, key.key.low) &&
-                     read_whole(text.substr(colon + 1 + kWordDigits), 16, key.key.high);
-  return sound ? std::optional(key) : std::nullopt;
+  const auto id = whole_number<uint8_t>(text.substr(0, colon));
+  const auto low = whole_number<uint64_t>(text.substr(colon + 1, kWordDigits), 16);
+  const auto high = whole_number<uint64_t>(text.substr(colon + 1 + kWordDigits), 16);
+  if (!id || *id == 0 || !low || !high) return std::nullopt;
+  return NumberedKey{*id, {*low, *high}};
 }
 
 }  // namespace shardclock

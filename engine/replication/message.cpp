@@ -24,12 +24,9 @@ void fields(auto& io, Message& message) {
 }
 
 bool Report::plausible() const {
-  const auto is_name = [](const std::string& text) {
-    return text.size() <= kMaxName && std::ranges::all_of(text, [](char c) { return c > ' ' && c <= '~'; });
-  };
-  return !name.empty() && is_name(name) && is_name(heir) && state <= State::holdover && wall == within_range(wall) &&
-         has_headroom(time.ns) && has_headroom(mark.ns) && notice.plausible() && owed >= 0 &&
-         relayed.size() <= Relayed::kMost &&
+  return !name.empty() && is_member_name(name) && is_member_name(heir) && state <= State::holdover &&
+         wall == within_range(wall) && has_headroom(time.ns) && has_headroom(mark.ns) && notice.plausible() &&
+         owed >= 0 && relayed.size() <= Relayed::kMost &&
          std::ranges::all_of(relayed, [](const Relayed& each) { return has_headroom(each.time.ns); });
 }
 

@@ -1,6 +1,7 @@
 // What members say to each other besides the time. docs/contributing/protocol.md describes the bytes.
 #pragma once
 
+#include <algorithm>
 #include <variant>
 
 #include "engine/replication/command.h"
@@ -12,6 +13,11 @@
 namespace shardclock::cluster {
 
 inline constexpr size_t kMaxName = 261;  // The longest host name, and a port.
+// A member's name goes into the log, and into etcd as one word.
+constexpr bool is_name_character(char c) { return c > ' ' && c <= '~'; }
+constexpr bool is_member_name(std::string_view text) {
+  return text.size() <= kMaxName && std::ranges::all_of(text, is_name_character);
+}
 
 // A host further from the root that has served the timeline well beyond the reporter's own time.
 struct Relayed {

@@ -12,6 +12,7 @@
 #include <stdexcept>
 
 #include "engine/text/trim.h"
+#include "engine/text/whole_number.h"
 
 namespace shardclock {
 namespace {
@@ -26,11 +27,8 @@ constexpr Unit kUnits[] = {{"d", kDay},          {"h", kHour},         {"min", 6
                            {"µs", kMicrosecond}, {"us", kMicrosecond}, {"ns", 1}};
 
 std::optional<int64_t> to_integer(std::string_view text, int64_t least, int64_t most) {
-  text = trim(text);
-  int64_t value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  if (error != std::errc() || end != text.end() || value < least || value > most) return std::nullopt;
-  return value;
+  const auto value = whole_number<int64_t>(trim(text));
+  return value && *value >= least && *value <= most ? value : std::nullopt;
 }
 
 [[noreturn]] void refuse(std::string_view text, std::string_view wanted) {

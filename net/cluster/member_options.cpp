@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 
 #include <bit>
+#include <functional>
 #include <sstream>
 
 #include "engine/os/random.h"
@@ -46,8 +47,7 @@ std::string member_name(const ClusterSettings& settings, const Address& listenin
     uname(&host);
     name = std::string(host.nodename) + "/" + name;
   }
-  std::ranges::replace_if(
-      name, [](char c) { return c <= ' ' || c > '~'; }, '?');
+  std::ranges::replace_if(name, std::not_fn(is_name_character), '?');
   return name.substr(0, kMaxName);
 }
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <charconv>
+#include "engine/text/whole_number.h"
 
 namespace shardclock::cluster {
 namespace {
@@ -21,15 +21,11 @@ std::string encode_peer(const Peer& peer) { return fmt::format("{:08x} {}", peer
 Peer decode_peer(const etcd::Entry& entry) {
   constexpr size_t kDigits = 8;
   const std::string text = entry.value.substr(0, entry.value.find(' ', kDigits + 1));
-  Peer peer;
-  const auto is_graphic = [](char c) { return c > ' ' && c <= '~'; };
-  const bool sound = text.size() > kDigits + 1 && text.size() <= kDigits + 1 + kMaxName && text[kDigits] == ' ' &&
-                     std::from_chars(text.data(), &text[kDigits], peer.id, 16).ptr == &text[kDigits] &&
-                     std::all_of(text.begin() + kDigits + 1, text.end(), is_graphic);
-  if (!sound) throw std::invalid_argument("is not a host's id and address");
+  const auto id = whole_number<uint32_t>(text.substr(0, kDigits), 16);
+  const std::string address = text.size() > kDigits && text[kDigits] == ' ' ? text.substr(kDigits + 1) : "";
+  if (!id || address.empty() || !is_member_name(address)) throw std::invalid_argument("is not a host's id and address");
   if (entry.lease == 0) throw std::invalid_argument("has no lease, so it would outlive its host");
-  peer.address = text.substr(kDigits + 1);
-  return peer;
+  return {*id, address};
 }
 
 std::string encode_facts(const ClusterFacts& facts) {

@@ -6,8 +6,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <charconv>
-
+#include "engine/text/whole_number.h"
 #include "net/etcd/endpoints.h"
 
 namespace shardclock::etcd {
@@ -35,10 +34,7 @@ std::string bytes_in(const Json& object, const char* field) {
 }
 
 int64_t integer_in(const Json& object, const char* field) {
-  const std::string text = object.value(field, "0");
-  int64_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error == std::errc() && end == text.data() + text.size()) return number;
+  if (const auto number = whole_number<int64_t>(object.value(field, "0"))) return *number;
   throw std::invalid_argument(fmt::format("its {} is not a number", field));
 }
 

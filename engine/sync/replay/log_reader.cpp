@@ -4,9 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <charconv>
 #include <regex>
 #include <utility>
+
+#include "engine/text/whole_number.h"
 
 namespace shardclock::sync {
 namespace {
@@ -44,12 +45,6 @@ std::string simplified(std::string_view cell) {
   return name;
 }
 
-std::optional<int64_t> plain_number(std::string_view text) {
-  int64_t value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
-}
-
 // A whole number as a spreadsheet formats it: "+12", "12.00" or "1,234,567". "1,234" and "12.000" mean different
 // numbers in different countries, and are refused.
 std::optional<int64_t> formatted_number(std::string_view cell) {
@@ -60,7 +55,7 @@ std::optional<int64_t> formatted_number(std::string_view cell) {
   if (cell.size() > kLongest || !std::regex_match(cell.begin(), cell.end(), match, form)) return std::nullopt;
   std::string digits = match[1];
   std::erase_if(digits, [](char c) { return c != '-' && (c < '0' || c > '9'); });
-  return plain_number(digits);
+  return whole_number<int64_t>(digits);
 }
 
 // "1.234E+3", with a digit for every place. With fewer, nothing tells zeros from digits that were dropped.
@@ -69,7 +64,7 @@ std::optional<int64_t> exact_scientific(std::string_view cell) {
   if (point >= mark || mark == std::string_view::npos) return std::nullopt;
   const std::string_view places = cell.substr(point + 1, mark - point - 1);
   if (formatted_number(cell.substr(mark + 1)) != std::ssize(places)) return std::nullopt;
-  return plain_number(std::string(cell.substr(0, point)).append(places));
+  return whole_number<int64_t>(std::string(cell.substr(0, point)).append(places));
 }
 
 std::string printable(std::string_view cell) {
@@ -108,7 +103,7 @@ bool LogReader::next() {
     const bool is_note = (line_.starts_with('#') || line_.starts_with("```")) && cells_.size() < header_cells_;
     if (is_note || std::all_of(cells_.begin(), cells_.end(), is_filler)) continue;
     const bool is_header =
-        columns_[0] < cells_.size() && !plain_number(cells_[columns_[0]]) && find_columns() == columns_;
+        columns_[0] < cells_.size() && !whole_number<int64_t>(cells_[columns_[0]]) && find_columns() == columns_;
     if (is_header) continue;  // Of a second log, joined to the first.
     if (cells_.size() > header_cells_ && !std::all_of(cells_.begin() + header_cells_, cells_.end(), is_empty)) {
       fail(fmt::format("it has {} cells, and the header has {}", cells_.size(), header_cells_));
@@ -189,7 +184,7 @@ std::optional<int64_t> LogReader::nanos_if_any(size_t column) const {
 
 int64_t LogReader::nanos(size_t column) const {
   const std::string_view cell = cell_of(column);
-  if (const std::optional<int64_t> value = plain_number(cell)) return *value;
+  if (const std::optional<int64_t> value = whole_number<int64_t>(cell)) return *value;
   if (const std::optional<int64_t> value = formatted_number(cell)) return *value;
   if (const std::optional<int64_t> value = exact_scientific(cell)) return *value;
   if (cell.empty()) fail(fmt::format("{} is missing", names_[column]));
