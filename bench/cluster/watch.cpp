@@ -131,7 +131,7 @@ class Watch {
 int main(int count, char** words) {
   if (count == 3 && std::string_view(words[1]) == "--rate") {
     const shardclock::Mapping mapping = shardclock::OpenClock(words[2]).reader().publication().mapping;
-    fmt::print("{}\n", shardclock::sync::to_fraction(mapping.lines[shardclock::Mapping::kPending].rate) * 1e6);
+    fmt::print("{}\n", shardclock::sync::to_fraction(mapping.pending_rate()) * 1e6);
     return 0;
   }
   std::vector<shardclock::Host> hosts;

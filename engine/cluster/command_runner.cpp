@@ -15,8 +15,6 @@ constexpr Nanos kWaitForMajority = 4 * kSecond;
 // After a majority has it, the others that are in touch get this long before they are named.
 constexpr Nanos kWaitForTheRest = kSecond;
 
-bool in_touch(const Report& /*report*/) { return true; }
-
 bool remembers(const SharedState& state, uint64_t command) { return std::ranges::count(state.commands, command) > 0; }
 
 std::string name_some(const std::vector<std::string>& names) {
@@ -145,20 +143,20 @@ std::string CommandRunner::advance(const Command& command, SharedState& next, Ho
 }
 
 std::string CommandRunner::reset_members() {
-  const std::vector<std::string> dropped = consensus_.members_failing(in_touch);
+  const std::vector<std::string> dropped = consensus_.members_out_of_touch();
   consensus_.reset_members();
   return dropped.empty() ? "Every member is in touch." : "No longer members: " + name_some(dropped);
 }
 
 std::string CommandRunner::lack_of_majority() const {
-  const std::vector<std::string> missing = consensus_.members_failing(in_touch);
+  const std::vector<std::string> missing = consensus_.members_out_of_touch();
   return fmt::format("the root is not in touch with {}; if they are gone for good, run `shardclock members reset`",
                      missing.empty() ? "any member that has the shared state"
                                      : "a majority of the members (missing: " + name_some(missing) + ")");
 }
 
 std::string CommandRunner::list_members() const {
-  const std::vector<std::string> missing = consensus_.members_failing(in_touch);
+  const std::vector<std::string> missing = consensus_.members_out_of_touch();
   std::vector<std::string> present;
   for (const MemberEntry& member : replica_.state().members) {
     if (std::ranges::count(missing, member.name) == 0) present.push_back(member.name);
@@ -180,7 +178,7 @@ std::optional<std::string> CommandRunner::finish(const Command& command, HostTim
   }
   const std::vector<std::string> behind = consensus_.members_failing(has_it);
   applied_->committed_at = applied_->committed_at.value_or(now);
-  const bool more_will_hear = behind.size() > consensus_.members_failing(in_touch).size();
+  const bool more_will_hear = behind.size() > consensus_.members_out_of_touch().size();
   if (more_will_hear && now - *applied_->committed_at < kWaitForTheRest) return std::nullopt;
   return behind.empty() ? applied_->text : applied_->text + "\nThese members have not heard yet: " + name_some(behind);
 }

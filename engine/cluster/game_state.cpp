@@ -37,7 +37,7 @@ void GameState::update(uint64_t timeline, const Replica& replica, const std::vec
 void GameState::before_clock(GameSegment& segment, const std::function<Reading()>& read_clock) const {
   if (!facts_changed_) return;
   GameWriter writer(segment, read_clock);
-  const FactsEntry published = segment.facts.load().value_or(FactsEntry{});
+  const FactsEntry published = segment.facts.load_or_empty();
   // A host that has lost its files keeps what readers have, until another member gives it the state again.
   if (clocks_changed_ && (shared_.exists() || published.timeline != facts_.timeline)) {
     const bool has_own_floors = clock_survived_ && published.timeline == facts_.timeline;

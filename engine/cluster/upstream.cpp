@@ -80,22 +80,19 @@ bool Upstream::take_replies() {
 sync::Continuity Upstream::take(const native::Reply& reply, HostTime t1, HostTime t4) {
   // A bound on one root's time says nothing of another's.
   if (rank_of(reply.facts) != rank_of(facts_) || reply.facts.timeline != facts_.timeline) {
-    tracker_.forget();
-    accepted_at_ = kNever;
+    drop_estimate();
     falseticker.reset();
   }
   if (newly_announced_ && t1 >= announced_at_) {
     announced_ = std::exchange(newly_announced_, std::nullopt);
-    tracker_.forget();
-    accepted_at_ = kNever;
+    drop_estimate();
     falseticker.reset();
   }
   facts_ = reply.facts;
   heard_at_ = t1;
   unanswered_ = probes_answered_ = 0;
   if (facts_.state == State::unsynced) {
-    tracker_.forget();
-    accepted_at_ = kNever;
+    drop_estimate();
     return sync::Continuity::continued;
   }
   if (out_of_range(reply)) {
@@ -109,6 +106,11 @@ sync::Continuity Upstream::take(const native::Reply& reply, HostTime t1, HostTim
   return update.continuity;
 }
 
+void Upstream::drop_estimate() {
+  tracker_.forget();
+  accepted_at_ = kNever;
+}
+
 void Upstream::hear_announced(Nanos announced, HostTime now) {
   if (announced == (newly_announced_ ? newly_announced_ : announced_)) return;
   newly_announced_ = announced;
@@ -117,11 +119,11 @@ void Upstream::hear_announced(Nanos announced, HostTime now) {
 }
 
 void Upstream::forget(HostTime now) {
-  tracker_.forget();
+  drop_estimate();
   asked_ = {};
   answered_.clear();
   added_at_ = now;
-  announced_at_ = polled_at_ = heard_at_ = accepted_at_ = unsigned_at_ = kNever;
+  announced_at_ = polled_at_ = heard_at_ = unsigned_at_ = kNever;
 }
 
 UpstreamState Upstream::condition(HostTime now) const {

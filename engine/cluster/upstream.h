@@ -78,6 +78,7 @@ class Upstream {
   };
 
   sync::Continuity take(const native::Reply& reply, HostTime t1, HostTime t4);
+  void drop_estimate();
 
   std::string address_;
   sync::Tracker tracker_;

@@ -9,7 +9,8 @@ using Change = MemberEntry::Change;
 
 constexpr Nanos kReviewPeriod = 250 * kMillisecond;
 
-bool any(const Report& /*report*/) { return true; }
+// Passes every member that has reported.
+bool in_touch(const Report& /*report*/) { return true; }
 
 // Adds the names that there is room for.
 void add_members(std::vector<MemberEntry>& members, const auto& voters, Change change) {
@@ -105,7 +106,7 @@ bool Consensus::majority_passes(const Test& test) const {
   return before > 0 && after > 0;
 }
 
-bool Consensus::has_majority() const { return majority_passes(any); }
+bool Consensus::has_majority() const { return majority_passes(in_touch); }
 
 std::vector<std::string> Consensus::members_failing(const Test& test) const {
   std::vector<std::string> names;
@@ -114,6 +115,8 @@ std::vector<std::string> Consensus::members_failing(const Test& test) const {
   }
   return names;
 }
+
+std::vector<std::string> Consensus::members_out_of_touch() const { return members_failing(in_touch); }
 
 void Consensus::review_members(HostTime now) {
   if (std::abs(now - reviewed_at_) < kReviewPeriod) return;

@@ -34,6 +34,7 @@ class Consensus {
   using Test = std::function<bool(const Report&)>;
   bool majority_passes(const Test& test) const;
   std::vector<std::string> members_failing(const Test& test) const;
+  std::vector<std::string> members_out_of_touch() const;
 
   // Takes in new members and drops lost ones. It may make an edit.
   void review_members(HostTime now);

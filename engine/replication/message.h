@@ -67,6 +67,7 @@ struct Report {
 // A piece of the encoded shared state.
 struct Chunk {
   static constexpr size_t kSize = 1024;
+  static constexpr size_t kMaxCount = 64;  // The bits of Report::chunks_held.
 
   uint64_t timeline = 0;
   Version version;
@@ -74,7 +75,7 @@ struct Chunk {
   uint8_t count = 0;
   std::string bytes;
 };
-static_assert(SharedState::kMaxEncodedSize <= 64 * Chunk::kSize, "Report::chunks_held has 64 bits");
+static_assert(SharedState::kMaxEncodedSize <= Chunk::kMaxCount * Chunk::kSize);
 
 // A moment in the life of one daemon. Sent back, it proves that a message was made after that moment.
 struct Cookie {

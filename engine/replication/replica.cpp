@@ -21,8 +21,7 @@ void Replica::replace(SharedState next) {
 }
 
 void Replica::receive(const Chunk& chunk) {
-  constexpr size_t kMaxChunks = 64;
-  if (chunk.version <= state_.version || chunk.index >= chunk.count || chunk.count > kMaxChunks) return;
+  if (chunk.version <= state_.version || chunk.index >= chunk.count || chunk.count > Chunk::kMaxCount) return;
   // The sender of a newer one may have died half way, so any other version starts afresh.
   if (chunk.version != assembling_ || chunk.count != chunks_.size()) {
     assembling_ = chunk.version;

@@ -46,7 +46,7 @@ class BasicClockReader {
   }
 
   // The whole publication. Empty, and so unsynced, if every try failed.
-  Publication publication() const { return lock_->load().value_or(Publication{}); }
+  Publication publication() const { return lock_->load_or_empty(); }
   uint64_t sequence() const { return lock_->sequence(); }
   const Host& host() const { return host_; }
 

@@ -16,9 +16,9 @@ struct ClockSegment {
   Seqlock<Publication> clock;
 
   // Both are safe under readers, and only the segment's one writer calls them.
-  void copy_from(const ClockSegment& other) { clock.store(other.clock.load().value_or(Publication{})); }
+  void copy_from(const ClockSegment& other) { clock.store(other.clock.load_or_empty()); }
   void withdraw() {
-    Publication last = clock.load().value_or(Publication{});
+    Publication last = clock.load_or_empty();
     last.facts.state = State::unsynced;
     clock.store(last);
   }

@@ -56,15 +56,15 @@ UtcHistory GameSegment::history_of(uint64_t timeline) const {
 }
 
 void GameSegment::copy_from(const GameSegment& other) {
-  facts.store(other.facts.load().value_or(FactsEntry{}));
-  served.store(other.served.load().value_or(ServedEntry{}));
-  utc.store(other.utc.load().value_or(HistoryEntry{}));
-  for (size_t i = 0; i < clocks.size(); ++i) clocks[i].store(other.clocks[i].load().value_or(ClockEntry{}));
+  facts.store(other.facts.load_or_empty());
+  served.store(other.served.load_or_empty());
+  utc.store(other.utc.load_or_empty());
+  for (size_t i = 0; i < clocks.size(); ++i) clocks[i].store(other.clocks[i].load_or_empty());
 }
 
 void GameSegment::withdraw() {
   for (Seqlock<ClockEntry>& clock : clocks) {
-    ClockEntry entry = clock.load().value_or(ClockEntry{});
+    ClockEntry entry = clock.load_or_empty();
     entry.expires = kNoTime;
     clock.store(entry);
   }

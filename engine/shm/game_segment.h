@@ -103,7 +103,7 @@ struct GameSegment {
   std::array<Seqlock<ClockEntry>, NamedClocks::kMaxClocks> clocks;
 
   // False for what an earlier daemon left behind, on another timeline.
-  bool describes(uint64_t timeline) const { return facts.load().value_or(FactsEntry{}).timeline == timeline; }
+  bool describes(uint64_t timeline) const { return facts.load_or_empty().timeline == timeline; }
   // What was published for this timeline. If nothing was, nothing is claimed.
   TimelineFacts facts_of(uint64_t timeline) const;
   UtcHistory history_of(uint64_t timeline) const;

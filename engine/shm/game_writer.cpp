@@ -3,15 +3,10 @@
 namespace shardclock {
 namespace {
 
-// The only writer never sees a torn value.
-template <class Value>
-Value current(const Seqlock<Value>& lock) {
-  return lock.load().value_or(Value{});
-}
-
+// The only writer never sees a torn value, so none of its loads fails.
 template <class Value>
 void store_if_changed(Seqlock<Value>& lock, const Value& value) {
-  if (current(lock) != value) lock.store(value);
+  if (lock.load_or_empty() != value) lock.store(value);
 }
 
 uint64_t word_at(const Seqlock<ClockEntry>& entry, size_t offset) {
@@ -29,7 +24,7 @@ GameTime most_read_by(const ClockEntry& entry, ShardTime time) {
 }  // namespace
 
 GameWriter::GameWriter(GameSegment& segment, std::function<Reading()> read_clock)
-    : segment_(segment), read_clock_(std::move(read_clock)), served_(current(segment.served)) {
+    : segment_(segment), read_clock_(std::move(read_clock)), served_(segment.served.load_or_empty()) {
   clock_stored();
 }
 
@@ -77,7 +72,7 @@ GameWriter::Entry& GameWriter::entry_for(uint64_t id) {
 }
 
 void GameWriter::replace(Entry& entry, ClockEntry next) {
-  ClockEntry old = current(entry);
+  ClockEntry old = entry.load_or_empty();
   if ((old.id | old.removed_id) == (next.id | next.removed_id)) next.floor = std::max(next.floor, old.floor);
   if (next == old) return;
   if (old.id != 0) {
@@ -109,7 +104,7 @@ std::vector<Stamp> GameWriter::reached(ShardTime time) const {
   std::vector<Stamp> readings;
   for (const Entry& lock : segment_.clocks) {
     if (word_at(lock, offsetof(ClockEntry, id)) == 0) continue;
-    const ClockEntry entry = current(lock);
+    const ClockEntry entry = lock.load_or_empty();
     readings.push_back({entry.id, most_read_by(entry, time).ns});
   }
   return readings;

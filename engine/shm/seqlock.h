@@ -76,6 +76,7 @@ class Seqlock {
     Value value;
     return read([&](const Slot& slot) { value = slot.get(); }) ? std::optional(value) : std::nullopt;
   }
+  Value load_or_empty() const { return load().value_or(Value{}); }
 
  private:
   alignas(64) Word sequence_{0};

@@ -39,14 +39,18 @@ Nanos Tally::dwell_quantile(double fraction) const {
 Tally& Tally::operator+=(const Tally& other) { return combine(*this, other, std::plus()); }
 Tally& Tally::operator-=(const Tally& earlier) { return combine(*this, earlier, std::minus()); }
 
+std::string RowStats::label() const {
+  return name(transport) + (core == CounterRow::kNoCore ? "" : " " + std::to_string(core));
+}
+
 Stats read_stats(const CountersSegment& counters) {
   Stats stats{.started = HostTime(static_cast<int64_t>(counters.started.get())),
               .pid = static_cast<int>(counters.pid.get()),
               .record_failures = counters.record_failures.get(),
               .disk = static_cast<DiskState>(counters.disk.get()),
               .dropped_log_lines = counters.dropped_log_lines.get(),
-              .keeper = counters.keeper.load().value_or(KeeperEvents{}),
-              .cluster = counters.cluster.load().value_or(cluster::Status{})};
+              .keeper = counters.keeper.load_or_empty(),
+              .cluster = counters.cluster.load_or_empty()};
   const size_t count = std::min<size_t>(counters.row_count.load(), CountersSegment::kMaxRows);
   for (size_t i = 0; i < count; ++i) stats.total += stats.rows.emplace_back(read_row(counters.rows[i])).tally;
   return stats;

@@ -1,6 +1,7 @@
 // A copy of the counters, for `stats`, `top` and the metrics.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "engine/shm/counters.h"
@@ -28,6 +29,9 @@ struct RowStats {
   Transport transport = Transport::uring;
   int core = CounterRow::kNoCore;
   Tally tally;
+
+  // Such as "uring 3", or "xdp".
+  std::string label() const;
 };
 
 struct Stats {

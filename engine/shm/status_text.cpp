@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cstdlib>
+
 #include "engine/text/units.h"
 
 namespace shardclock::cluster {
@@ -19,6 +21,17 @@ std::string describe_raw_clock(Rate error) {
       "NTP has been running the wall clock {:+} ppm from the raw one for minutes, which is more than shard time can be "
       "steered by; unless it is correcting a large offset, the clocksource is faulty",
       error.gain(kMillisecond));
+}
+
+std::string describe_etcd(const Status& status) {
+  const std::string_view detail = status.etcd_detail.view();
+  return fmt::format("etcd {}{}", wording(status.etcd).meaning, detail.empty() ? "" : fmt::format(" ({})", detail));
+}
+
+std::string describe_hold(const Status& status) {
+  const auto [hold, meaning] = wording(status.hold);
+  if (status.hold != Hold::ahead && status.hold != Hold::behind) return fmt::format("unsynced: {}", meaning);
+  return fmt::format("unsynced, {} {}: {}", format_duration(std::abs(status.offset)), hold, meaning);
 }
 
 }  // namespace shardclock::cluster

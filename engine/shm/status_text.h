@@ -3,11 +3,14 @@
 
 #include <string>
 
-#include "engine/time/time.h"
+#include "engine/shm/member_status.h"
 
 namespace shardclock::cluster {
 
 std::string describe_debt(Nanos owed);
 std::string describe_raw_clock(Rate error);
+std::string describe_etcd(const Status& status);
+// Why an unsynced host is so, and how far ahead or behind it is if that is the cause.
+std::string describe_hold(const Status& status);
 
 }  // namespace shardclock::cluster

@@ -4,7 +4,6 @@
 
 #include <cmath>
 #include <cstdint>
-#include <cstring>
 #include <numbers>
 
 namespace shardclock::sync {
@@ -14,21 +13,14 @@ constexpr float square(float x) { return x * x; }
 // A maximum without a branch, which GCC would otherwise keep, and not vectorise. Exact to a rounding of the larger.
 inline float at_least(float x, float least) { return least + (x - least + std::abs(x - least)) / 2; }
 
-// Emscripten's standard library has no std::bit_cast.
-template <class To, class From>
-To bit_cast(From from) {
-  To to;
-  std::memcpy(&to, &from, sizeof to);
-  return to;
-}
-
 // ln(x) for a normal x above 0, to a float's precision.
 inline float log_of(float x) {
   constexpr int kMantissaBits = 23;
   // Split x into a power of two and a factor from sqrt(1/2) to sqrt(2), whose logarithm is 2 artanh(z).
-  const auto bits = bit_cast<int32_t>(x);
-  const int32_t exponent = (bits - bit_cast<int32_t>(std::numbers::sqrt2_v<float> / 2)) >> kMantissaBits;
-  const auto factor = bit_cast<float>(bits - (exponent << kMantissaBits));
+  // The compiler's own cast reads the bits, because Debian 12's emscripten has no std::bit_cast.
+  const auto bits = __builtin_bit_cast(int32_t, x);
+  const int32_t exponent = (bits - __builtin_bit_cast(int32_t, std::numbers::sqrt2_v<float> / 2)) >> kMantissaBits;
+  const auto factor = __builtin_bit_cast(float, bits - (exponent << kMantissaBits));
   const float z = (factor - 1) / (factor + 1), z2 = z * z;
   const float artanh = z * (1 + z2 * (1.0F / 3 + z2 * (1.0F / 5 + z2 * (1.0F / 7))));
   return static_cast<float>(exponent) * std::numbers::ln2_v<float> + 2 * artanh;

@@ -206,7 +206,7 @@ void Keeper::steer(HostTime now) {
     mapping =
         is_authority_ ? tuned_to(root_rate(), commitment, mapping, now) : steered_towards(reference_, mapping, now);
   } else if (!committed_) {
-    const Rate rate = is_authority_ ? mapping.lines[Mapping::kPending].rate : reference_.estimate.rate;
+    const Rate rate = is_authority_ ? mapping.pending_rate() : reference_.estimate.rate;
     const std::optional<Mapping> last = committed_at(rate, mapping, now);
     committed_ = last.has_value();
     mapping = last.value_or(mapping);
@@ -216,16 +216,16 @@ void Keeper::steer(HostTime now) {
 
 Rate Keeper::wanted_rate() const {
   const Mapping& mapping = publication_.mapping;
-  const Rate present = mapping.lines[Mapping::kPending].rate;
+  const Rate present = mapping.pending_rate();
   return leading() ? std::max(frequency_.frequency().value_or(present), mapping.floor_rate()) : present;
 }
 
 // A lone root that loses its run directory goes on from its record, so it runs no faster than that says.
 Rate Keeper::root_rate() const {
   if (!options_.alone) return wanted_rate();
-  const Rate present = publication_.mapping.lines[Mapping::kPending].rate;
+  const Rate present = publication_.mapping.pending_rate();
   const auto rate_in = [&](const std::optional<Record>& stored) {
-    return stored ? std::max(stored->mapping.lines[Mapping::kPending].rate, present) : present;
+    return stored ? std::max(stored->mapping.pending_rate(), present) : present;
   };
   return std::min({wanted_rate(), rate_in(records_.durable()), rate_in(records_.newest())});
 }

@@ -58,6 +58,7 @@ struct Mapping {
     return lines[now < pending_from ? kCurrent : now < horizon ? kPending : kFloor];
   }
   constexpr ShardTime at(HostTime now) const { return line_at(now).at(now); }
+  constexpr Rate pending_rate() const { return lines[kPending].rate; }
   constexpr Rate floor_rate() const { return lines[kFloor].rate; }
 
   // The successor, which runs at `rate` from this horizon to the next. Until `pending` has begun there is no

@@ -16,7 +16,6 @@ constexpr Nanos kRampTime = 15 * kSecond;
 constexpr Rate kFastestRamp = Rate::from_ppm(10);
 
 Rate distance(Rate a, Rate b) { return {std::abs(a.scaled - b.scaled)}; }
-Rate pending_rate(const Mapping& mapping) { return mapping.lines[Mapping::kPending].rate; }
 
 // A rate is chosen as late as it can be, from the newest knowledge.
 bool next_rate_is_due(const Mapping& mapping, HostTime now) {
@@ -52,11 +51,11 @@ bool lies_on(const Reference& reference, const Mapping& mapping, HostTime now) {
   constexpr Rate kCloseRate = Rate::from_ppm(2);
   const auto close_at = [&](HostTime at) { return std::abs(mapping.at(at) - reference.at(at).time) <= kClose; };
   return reference.exact() && now < mapping.horizon && close_at(now) && close_at(std::max(now, mapping.pending_from)) &&
-         close_at(mapping.horizon) && distance(pending_rate(mapping), reference.estimate.rate) < kCloseRate;
+         close_at(mapping.horizon) && distance(mapping.pending_rate(), reference.estimate.rate) < kCloseRate;
 }
 
 Mapping tuned_to(Rate frequency, Nanos commitment, const Mapping& mapping, HostTime now) {
-  const Rate rate = pending_rate(mapping), change = distance(rate, frequency);
+  const Rate rate = mapping.pending_rate(), change = distance(rate, frequency);
   // A ramp needs short commitments. A root that has made a long one keeps to those, and follows wander in small steps.
   const bool committed_long = mapping.horizon - now > 2 * Mapping::kCommitment;
   if ((committed_long ? kWander : kSmallChange) < change) {
@@ -75,7 +74,7 @@ Line root_line(const Mapping& mapping, HostTime now) {
 
 std::optional<Mapping> committed_at(Rate rate, const Mapping& mapping, HostTime now) {
   const bool begins_soon = now < mapping.pending_from && mapping.pending_from - now <= 2 * Mapping::kCommitment;
-  if (rate == pending_rate(mapping)) return mapping.prolonged(now + kLongCommitment);
+  if (rate == mapping.pending_rate()) return mapping.prolonged(now + kLongCommitment);
   if (begins_soon) return std::nullopt;
   return mapping.extended(now, rate).prolonged(now + kLongCommitment);
 }
@@ -89,7 +88,7 @@ void bound_by(const Reference& reference, HostTime now, Publication& publication
   const Rate axis = reference.axis();
   // Never zero, which says that the mapping is the authority.
   const Rate committed =
-      std::max({distance(mapping.line_at(now).rate, axis), distance(pending_rate(mapping), axis), Rate{1}});
+      std::max({distance(mapping.line_at(now).rate, axis), distance(mapping.pending_rate(), axis), Rate{1}});
   publication.facts.error = std::max(time - estimate.earliest, estimate.latest - time) + kRounding;
   publication.decay = {.heartbeat = now,
                        .drift = {estimate.spread.scaled + committed.scaled},
@@ -101,7 +100,7 @@ void bound_as_root(Rate max_drift, HostTime now, Publication& publication) {
   const Mapping& mapping = publication.mapping;
   publication.facts.error = 0;
   publication.decay = {.heartbeat = now,
-                       .lapse = std::max(max_drift, distance(mapping.floor_rate(), pending_rate(mapping)))};
+                       .lapse = std::max(max_drift, distance(mapping.floor_rate(), mapping.pending_rate()))};
 }
 
 }  // namespace shardclock

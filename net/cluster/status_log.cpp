@@ -18,9 +18,7 @@ StatusLog::StatusLog(const Resumption& resumed) : origin_(resumed.origin) {
 
 void StatusLog::note(const Status& status, const KeeperEvents& events, const Reading& now) {
   if (status.etcd != status_.etcd && status.etcd >= EtcdState::ok) {
-    const std::string_view detail = status.etcd_detail.view();
-    spdlog::log(status.etcd == EtcdState::ok ? spdlog::level::info : spdlog::level::warn, "etcd {}{}",
-                wording(status.etcd).meaning, detail.empty() ? "" : fmt::format(" ({})", detail));
+    spdlog::log(status.etcd == EtcdState::ok ? spdlog::level::info : spdlog::level::warn, "{}", describe_etcd(status));
   }
   for (const UpstreamStatus& upstream : status.upstreams()) note_upstream(upstream);
   note_events(events);
@@ -63,14 +61,13 @@ void StatusLog::note_steps(const Status& status) {
 void StatusLog::note_hold(const Status& status) {
   if (status.hold == Hold::no_source || status.hold == Hold::storing) return;
   if (std::exchange(announced_hold_, status.hold) == status.hold || status.hold == Hold::none) return;
-  if (status.hold == Hold::confirming) return spdlog::info("unsynced: {}", wording(status.hold).meaning);
+  if (status.hold == Hold::confirming) return spdlog::info("{}", describe_hold(status));
   // After an ordinary reboot, the mark is a few seconds ahead.
   if (status.hold == Hold::ahead && std::abs(status.offset) <= Record::kLead) {
     return spdlog::info("unsynced for {}, until the cluster's time passes this host's mark",
                         format_duration(std::abs(status.offset)));
   }
-  spdlog::warn("unsynced, {} {}: {}", format_duration(std::abs(status.offset)), name(status.hold),
-               wording(status.hold).meaning);
+  spdlog::warn("{}", describe_hold(status));
 }
 
 void StatusLog::note_lone_start(const Reading& now) const {

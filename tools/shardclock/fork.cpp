@@ -16,14 +16,10 @@ namespace {
 // Nothing, if there is no such file. It takes no lock, since the copy may be read-only, another user's, or in use.
 template <class Decode>
 auto read_copied_file(const Path& path, const Decode& decode) -> std::optional<decltype(decode(""))> {
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
-  if (!file && errno == ENOENT) return std::nullopt;
-  std::string bytes(Disk::kMaxFileSize, '\0');
-  const ssize_t size = file ? read(file.get(), bytes.data(), bytes.size()) : -1;
-  if (size < 0) throw_errno(errno, "cannot read " + path.string());
-  bytes.resize(size);
+  const std::optional<std::string> bytes = DirectoryDisk(AT_FDCWD, "").read(path);
+  if (!bytes) return std::nullopt;
   try {
-    return decode(bytes);
+    return decode(*bytes);
   } catch (const std::invalid_argument& fault) {
     throw std::runtime_error(fmt::format("{} {}; use another copy", path.string(), fault.what()));
   }

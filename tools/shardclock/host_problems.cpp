@@ -25,9 +25,8 @@ std::vector<Problem> find_problems(const Stats& stats, const Reading& now) {
   }
   if (status.raw_clock_error != Rate{}) warning(cluster::describe_raw_clock(status.raw_clock_error));
   // An etcd that is in order has a detail only if it slows a failover down.
-  const std::string_view detail = status.etcd_detail.view();
-  if (status.etcd >= cluster::EtcdState::unreachable || !detail.empty()) {
-    warning(fmt::format("etcd {}{}", wording(status.etcd).meaning, detail.empty() ? "" : fmt::format(" ({})", detail)));
+  if (status.etcd >= cluster::EtcdState::unreachable || !status.etcd_detail.view().empty()) {
+    warning(cluster::describe_etcd(status));
   }
   if (stats.dropped_log_lines > 0) {
     warning(fmt::format("{} lines of the log were dropped; check what reads the daemon's standard error",

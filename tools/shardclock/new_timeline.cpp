@@ -32,7 +32,7 @@ class RetireRecord : public Command {
     before_retiring(disk);
     const auto kept = retire_record(disk, {cluster::kHostStateFormat.name, cluster::kSharedStateFormat.name});
     if (kept) fmt::print("The old record is now {}.\n", *kept);
-    segment->clock.store(without_timeline(segment->clock.load().value_or(Publication{})));
+    segment->clock.store(without_timeline(segment->clock.load_or_empty()));
     fmt::print("{}\n", next_step_);
     return 0;
   }

@@ -108,7 +108,8 @@ void print_row(const std::string& label, const Tally& tally) {
 
 void print_upstreams(std::span<const cluster::UpstreamStatus> upstreams) {
   constexpr const char* kRow = "{:<24} {:>5} {:>5} {:>10} {:>9} {:>9}  {}\n";
-  fmt::print(fmt::runtime(kRow), "\nupstream                ", "term", "hops", "offset", "bound", "rtt", "standing");
+  fmt::print("\n");
+  fmt::print(fmt::runtime(kRow), "upstream", "term", "hops", "offset", "bound", "rtt", "standing");
   for (const cluster::UpstreamStatus& upstream : upstreams) {
     const auto measure = [&](Nanos length) { return upstream.measured ? format_duration(length) : "-"; };
     const auto [state, meaning] = wording(upstream.state);
@@ -129,11 +130,8 @@ void print_cluster(const cluster::Status& status, const Reading& now) {
   if (now.has_time()) {
     fmt::print("root {}, term {}, stratum {}, within {}\n", format_id(now.facts.root), now.facts.term,
                now.facts.stratum, format_duration(now.facts.error));
-  } else if (status.hold == Hold::ahead || status.hold == Hold::behind) {
-    fmt::print("unsynced, {} {}: {}\n", format_duration(std::abs(status.offset)), name(status.hold),
-               wording(status.hold).meaning);
   } else {
-    fmt::print("unsynced: {}\n", wording(status.hold).meaning);
+    fmt::print("{}\n", cluster::describe_hold(status));
   }
   fmt::print("{} changes of root; {} steps forward, of {} in all\n", status.root_changes, status.steps,
              format_duration(status.stepped));
@@ -147,10 +145,7 @@ void print_text(const Stats& stats, const Reading& now) {
              format_duration(now.host - stats.started));
   fmt::print("{:<10} {:>13} {:>13} {:>11} {:>9} {:>9} {:>8}\n", "reactor", "received", "answered", "rejected",
              "dropped", "t3-t2 p50", "p99");
-  for (const RowStats& row : stats.rows) {
-    const std::string core = row.core == CounterRow::kNoCore ? "" : fmt::format(" {}", row.core);
-    print_row(name(row.transport) + core, row.tally);
-  }
+  for (const RowStats& row : stats.rows) print_row(row.label(), row.tally);
   print_row("total", stats.total);
 
   if (stats.total.rejected() != 0) fmt::print("\nrejected\n");

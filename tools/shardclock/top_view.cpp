@@ -125,9 +125,7 @@ TopView::Lines TopView::reactors() const {
                                  format_count(rate(tally.kernel_drops)), dwell(0.5), dwell(0.99), dwell(0.999))});
   };
   add_row("all", recent_.total);
-  for (const RowStats& row : recent_.rows) {
-    add_row(name(row.transport) + (row.core == CounterRow::kNoCore ? "" : fmt::format(" {}", row.core)), row.tally);
-  }
+  for (const RowStats& row : recent_.rows) add_row(row.label(), row.tally);
   return lines;
 }
 

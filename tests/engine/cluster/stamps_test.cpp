@@ -76,7 +76,7 @@ TEST(RootsRate, FollowersStayWithinAMicrosecondThroughACrystalsWander) {
     world.run(300 * kSecond);
     Machine& root = *world.root();
     const Machine& follower = world.machines[&root == &world.machines[0] ? 1 : 0];
-    const auto root_ppm = [&] { return sync::to_fraction(root.segment.mapping.lines[Mapping::kPending].rate) * 1e6; };
+    const auto root_ppm = [&] { return sync::to_fraction(root.segment.mapping.pending_rate()) * 1e6; };
     const double usual = root_ppm();
     for (const int64_t ppm : {1, -1, 4, 0}) {
       root.ntp_slew = Rate::from_ppm(ppm);
