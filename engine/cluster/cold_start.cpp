@@ -56,8 +56,9 @@ std::optional<ShardTime> Root::cold_start_time(const ClockSample& now, const Mem
     const DowntimeAccount& theirs = ran_on->report.notice.downtime;
     if (ran_on->time(now.host) - time <= kAgreement) account = theirs;
   } else if (!keeper_.has_served()) {
-    const bool patient = std::abs(now.host - since_) < kPatience && now.host - term_.daemon_started < kLongestUnsynced;
-    if (patient && account.awaits_confirmation(offset, downtime_)) return std::nullopt;
+    const bool may_wait =
+        std::abs(now.host - since_) < kConfirmationWait && now.host - term_.daemon_started < kLongestUnsynced;
+    if (may_wait && account.awaits_confirmation(offset, downtime_)) return std::nullopt;
     gap = account.at_cold_start(offset, record.utc_offset(), downtime_);
     if (!in_time_range(gap) || !has_headroom(time.ns + gap)) gap = 0;
     notice_.add({time, time + gap});

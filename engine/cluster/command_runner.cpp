@@ -57,7 +57,7 @@ void CommandRunner::turn(CommandQueue::Entry& entry, bool may_edit, HostTime now
     }
   } else if (!consensus_.has_majority() && now - std::max(entry.since, since_) > kWaitForMajority) {
     // A command that another member passed on may have reached this host's last daemon too.
-    const bool untouched = !entry.first_root && (entry.asker == 0 || entry.since - since_ > CommandQueue::kPatience);
+    const bool untouched = !entry.first_root && (entry.asker == 0 || entry.since - since_ > CommandQueue::kTimeout);
     entry.result = untouched ? CommandResult{command.id, Outcome::no_majority,
                                              "nothing was changed, because " + lack_of_majority()}
                              : CommandResult::unknown(command.id, lack_of_majority());

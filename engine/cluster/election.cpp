@@ -47,7 +47,10 @@ std::optional<Record> furthest(const View& view, const Keeper& keeper) {
   const std::optional<Record>& own = keeper.record();
   if (!own || (view.record && view.record->mark >= own->mark)) return view.record;
   Record record = shared_part(*own);
-  if (view.record && view.record->term >= record.term) std::tie(record.term, record.root) = rank_of(*view.record);
+  if (view.record && view.record->term >= record.term) {
+    record.term = view.record->term;
+    record.root = view.record->root;
+  }
   return record;
 }
 
@@ -227,7 +230,7 @@ void Election::seek_office(const View& view, const ClockSample& now, const Candi
 
 bool Election::may_take_open_seat(const View& view, HostTime now, const Candidate& candidate) const {
   const Keeper& keeper = candidate.keeper;
-  const bool root_is_heard = candidate.silence <= Follower::kPatience;
+  const bool root_is_heard = candidate.silence <= Follower::kSourceTimeout;
   if (root_is_heard || !view.synced) return false;
   const auto is_other = [&](const Peer& peer) { return peer.id != host_; };
   const bool others_synced = std::ranges::any_of(*view.synced, is_other);
@@ -244,7 +247,7 @@ bool Election::may_take_open_seat(const View& view, HostTime now, const Candidat
 
 // A root that is cut off from its members may still reach etcd. It loses the seat to one that more of them can hear.
 bool Election::may_challenge(const View& view, HostTime now, const Candidate& candidate) {
-  if (!view.root || candidate.hears_seat || candidate.silence <= Follower::kPatience) {
+  if (!view.root || candidate.hears_seat || candidate.silence <= Follower::kSourceTimeout) {
     unheard_.reset();
     return false;
   }
@@ -281,7 +284,8 @@ void Election::stand(const View& view, const ClockSample& now, const Candidate& 
   } else {
     // Where time starts is decided in office, when the members have been heard.
     proposal.record = term.resumed = record;
-    std::tie(proposal.record->term, proposal.record->root) = rank_of(facts);
+    proposal.record->term = facts.term;
+    proposal.record->root = facts.root;
   }
   if (const ClusterFacts* known = current_facts(view)) term.account = known->account;
   proposal.facts = facts_to_publish(view, facts.timeline, candidate);

@@ -220,9 +220,9 @@ UpstreamState Follower::admit(const Upstream& upstream, HostTime now, const Posi
 // id, so from that release only etcd's word shows that a term was won.
 bool Follower::was_never_won(const Upstream& upstream, const Position& position) const {
   const Rank rank = rank_of(upstream.facts());
-  if (!options_.elected || (rank.first != 0 && rank == rank_of(position.reference.facts))) return false;
+  if (!options_.elected || (rank.term != 0 && rank == rank_of(position.reference.facts))) return false;
   const Rank won = position.elected.value_or(rank_of(position.reference.facts));
-  return rank.first == 0 || (!upstream.announced() && rank.first == won.first && rank != won);
+  return rank.term == 0 || (!upstream.announced() && rank.term == won.term && rank != won);
 }
 
 // Elected roots that share a term are told apart by id, so that one of them yields. Others are left to the vote.
@@ -231,7 +231,7 @@ void Follower::keep_best_claim(Voters& voters, const Position& position) const {
   Rank best;
   for (const Upstream* voter : voters) best = std::max(best, claim(voter->facts()));
   // A root that was promoted out of a cluster has no term, and is followed only by those that are told to.
-  const bool has_terms = options_.elected || best.first != 0;
+  const bool has_terms = options_.elected || best.term != 0;
   if (position.serving && has_terms) best = std::max(best, claim(position.reference.facts));
   best = std::max(best, position.office.value_or(Rank{}));
   dismiss(voters, UpstreamState::old_term, [&](const Upstream& voter) { return claim(voter.facts()) < best; });
@@ -241,7 +241,7 @@ bool Follower::may_follow(const ClockFacts& source, HostTime now, const Position
   const ClockFacts& own = position.reference.facts;
   if (!position.serving || source.hops < own.hops || source.term > own.term) return true;
   if (source.root != own.root) return options_.elected || source.state == State::synced;
-  return source.state == State::synced && now - synced_at_ > kPatience;
+  return source.state == State::synced && now - synced_at_ > kSourceTimeout;
 }
 
 std::optional<Choice> Follower::adopt(const Voters& sources, HostTime now) {

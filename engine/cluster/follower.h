@@ -40,7 +40,7 @@ struct Choice {
 class Follower {
  public:
   // With no word from a synced source for this long, a host is in holdover.
-  static constexpr Nanos kPatience = 2 * kSecond;
+  static constexpr Nanos kSourceTimeout = 2 * kSecond;
 
   Follower(const FollowerOptions& options, HostTime now) : options_(options), synced_at_(now) {}
 

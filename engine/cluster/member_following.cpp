@@ -28,7 +28,7 @@ void Member::follow(HostTime now) {
   source_announced_.reset();
   if (!choice) {
     unreported_since_.reset();
-    if (office_ || follower_.silence(now) <= Follower::kPatience) return;
+    if (office_ || follower_.silence(now) <= Follower::kSourceTimeout) return;
     keeper_.lose_touch();
     source_.clear();
     return;
@@ -47,7 +47,7 @@ void Member::follow(HostTime now) {
   const ShardTime own = keeper_.publication().mapping.at(now);
   keeper_.follow(choice->reference,
                  source != nullptr ? source->report.notice.vouches_for(host_.notice.announced, own) : 0);
-  if (follower_.silence(now) > Follower::kPatience) keeper_.lose_touch();
+  if (follower_.silence(now) > Follower::kSourceTimeout) keeper_.lose_touch();
   source_announced_ = choice->announced;
   hear_notice(choice->reference, source, now);
 }
@@ -105,7 +105,7 @@ std::vector<Relayed> Member::witnesses_to_relay(const Report& own) const {
   std::erase_if(contacts, [&](const Contact* contact) { return contact->report.timeline != own.timeline; });
   std::vector<Relayed> witnesses = furthest_witnesses(contacts, own.time + Keeper::kMaxLead, now_.host);
   std::erase_if(witnesses,
-                [&](const Relayed& each) { return each.host == options_.keeper.host || each.host == own.rank.second; });
+                [&](const Relayed& each) { return each.host == options_.keeper.host || each.host == own.rank.root; });
   witnesses.resize(std::min(witnesses.size(), Relayed::kMost));
   return witnesses;
 }

@@ -91,7 +91,7 @@ void Root::judge_wall(const ClockSample& now, const Members& members, const Shar
     readings.others.push_back({member->wall(now.host), report.has_ntp, votes(report.name, report.member)});
   }
   const size_t heard = std::ranges::count(readings.others, true, &WallReading::votes) + (readings.own.votes ? 1 : 0);
-  readings.more_may_come = (awaits_list || heard < readings.members) && now.host - since_ < kPatience;
+  readings.more_may_come = (awaits_list || heard < readings.members) && now.host - since_ < kConfirmationWait;
   if (const Publication& last = keeper_.publication(); last.facts.state != State::unsynced) {
     // At the last turn, since the floor may have lost time after it.
     const ShardTime then = last.mapping.at(last.decay.heartbeat);

@@ -29,7 +29,7 @@ struct Term {
 class Root {
  public:
   // How long it waits for a long gap to be confirmed, and for members that may contradict NTP.
-  static constexpr Nanos kPatience = 10 * kSecond;
+  static constexpr Nanos kConfirmationWait = 10 * kSecond;
 
   // The keeper and the notice are the host's, and outlive this. One that leads already is a root that has restarted.
   Root(const Term& term, Keeper& keeper, Notice& notice, const DowntimeOptions& downtime, Nanos max_step, HostTime now);

@@ -7,7 +7,7 @@ using Outcome = CommandResult::Outcome;
 
 constexpr Nanos kAskAgainAfter = 200 * kMillisecond;
 // A result is kept for as long as its command can still be asked, so that the answer never changes.
-constexpr Nanos kKeepResults = 2 * CommandQueue::kPatience;
+constexpr Nanos kKeepResults = 2 * CommandQueue::kTimeout;
 constexpr size_t kMaxEntries = 1024;
 
 }  // namespace
@@ -41,7 +41,7 @@ void CommandQueue::receive(const Command& command, uint32_t from, HostTime now) 
     return;
   }
   // Hosts that follow each other in a loop would keep a command alive between them.
-  if (entry->asker == 0 || now - entry->since > kPatience) return;
+  if (entry->asker == 0 || now - entry->since > kTimeout) return;
   entry->asker = from;
   entry->asked_at = now;
   entry->result_sent = false;
@@ -63,7 +63,7 @@ void CommandQueue::turn(const Contact* source, Contacts& contacts, HostTime now)
   });
   for (Entry& entry : entries_) {
     const uint64_t id = entry.command.id;
-    if (entry.asker == 0 && !entry.result && now - entry.since > kPatience) {
+    if (entry.asker == 0 && !entry.result && now - entry.since > kTimeout) {
       entry.result = entry.first_root
                          ? CommandResult::unknown(id, "no majority has confirmed it in time")
                          : CommandResult{id, Outcome::refused,

@@ -1,5 +1,5 @@
 // Commands on their way to the root, and results on their way back. A member asks its source again and again, through
-// any change of root, until it has a result or its patience ends.
+// any change of root, until it has a result or it times out.
 #pragma once
 
 #include <list>
@@ -11,7 +11,7 @@ namespace shardclock::cluster {
 class CommandQueue {
  public:
   // Longer than an election and a root's wait for its downtime to be confirmed.
-  static constexpr Nanos kPatience = 15 * kSecond;
+  static constexpr Nanos kTimeout = 15 * kSecond;
 
   struct Entry {
     Command command;
@@ -27,7 +27,7 @@ class CommandQueue {
     void reaches(const Rank& root);
   };
 
-  // From this host's operator. Its result comes within kPatience.
+  // From this host's operator. Its result comes within kTimeout.
   void submit(const Command& command, HostTime now);
   std::optional<CommandResult> take_result(uint64_t id);
 

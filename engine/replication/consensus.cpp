@@ -59,7 +59,7 @@ void Consensus::turn(const Report& own, const Contacts& contacts, HostTime now) 
   const Version version = replica_.state().version;
   const auto outbids = [&](const auto& voter) { return voter.second->ballot > own_ballot_; };
   const bool overtaken = prepared_ ? version.ballot != own_ballot_ : version.ballot > own_ballot_;
-  if (own_ballot_ == 0 || overtaken || std::ranges::any_of(voters_, outbids)) choose_ballot(own.rank.second);
+  if (own_ballot_ == 0 || overtaken || std::ranges::any_of(voters_, outbids)) choose_ballot(own.rank.root);
   if (version.number == 0) return;
 
   const auto has_promised = [&](const Report& report) {

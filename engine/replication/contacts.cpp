@@ -101,7 +101,7 @@ void Contacts::send_reports(const Report& report, const Pace& pace, HostTime now
   if (!pace.news) return;
   // News goes away from the root, and peers hear it from there.
   for (const auto& [host, entry] : entries_) {
-    const bool downstream = report.rank.second == host_ || entry.contact.report.hops > report.hops;
+    const bool downstream = report.rank.root == host_ || entry.contact.report.hops > report.hops;
     if (downstream && !entry.way_back.where.empty()) answer(entry.way_back, report, now);
   }
 }

@@ -8,7 +8,7 @@ void fields(auto& io, Relayed& relayed) { io(relayed.host, relayed.time, relayed
 
 // A later release adds fields at the end of a body, or new kinds of body. This one passes over both.
 void fields(auto& io, Report& report) {
-  io(report.name, report.member, report.timeline, report.rank.first, report.rank.second, report.state, report.hops);
+  io(report.name, report.member, report.timeline, report.rank.term, report.rank.root, report.state, report.hops);
   io(report.elected, report.can_lead, report.audience, report.heir);
   io(report.wall, report.has_ntp, report.unbroken, report.time, report.mark, report.served_root, report.relayed);
   io(report.notice, report.notice_stored, report.owed, report.utc_confirmed);
@@ -71,9 +71,10 @@ std::optional<Message> decode_message(std::string_view bytes, native::Kind kind,
 }
 
 std::vector<uint64_t> fingerprints(const KeyRing& keys) {
+  constexpr ShardTime kUnusedExpiry(-2);  // No request and no message is signed under a session with it.
   std::vector<uint64_t> result;
   for (const ServerKey& key : keys.keys) {
-    if (key.id != 0) result.push_back(key.issuer(Signer::member).mint(0, ShardTime(-2)).key.low);
+    if (key.id != 0) result.push_back(key.issuer(Signer::member).mint(0, kUnusedExpiry).key.low);
   }
   return result;
 }

@@ -41,9 +41,9 @@ shardclock_reader* fail_to_open(int code, const char* message) {
 }
 
 // How long a call may still wait. A negative timeout never runs out.
-class Patience {
+class Deadline {
  public:
-  explicit Patience(Nanos timeout) : timeout_(timeout) {}
+  explicit Deadline(Nanos timeout) : timeout_(timeout) {}
 
   // Sleeps for up to `length`, or says that the timeout has run out.
   bool wait(Nanos length) const {
@@ -104,15 +104,15 @@ int64_t shardclock_sleep_until(const shardclock_reader* reader, int64_t shard_ns
 }
 
 int64_t shardclock_wait_for_time(const shardclock_reader* reader, int64_t timeout_ns) {
-  const Patience patience(timeout_ns);
+  const Deadline deadline(timeout_ns);
   while (true) {
     const int64_t now = shardclock_now(reader);
-    if (now != SHARDCLOCK_NO_TIME || !patience.wait(kLongestNap)) return now;
+    if (now != SHARDCLOCK_NO_TIME || !deadline.wait(kLongestNap)) return now;
   }
 }
 
 shardclock_reader* shardclock_open_wait(const char* run_dir, int64_t timeout_ns) {
-  const Patience patience(timeout_ns);
+  const Deadline deadline(timeout_ns);
   // It is opened anew each time, because a daemon that starts may replace the file.
   do {
     shardclock_reader* reader = shardclock_open(run_dir);
@@ -121,7 +121,7 @@ shardclock_reader* shardclock_open_wait(const char* run_dir, int64_t timeout_ns)
     if (shardclock_now(reader) != SHARDCLOCK_NO_TIME) return reader;
     shardclock_close(reader);
     fail_to_open(ETIMEDOUT, "this host is still unsynced; see the daemon's log");
-  } while (patience.wait(kLongestNap));
+  } while (deadline.wait(kLongestNap));
   errno = ETIMEDOUT;
   return nullptr;
 }
@@ -129,14 +129,14 @@ shardclock_reader* shardclock_open_wait(const char* run_dir, int64_t timeout_ns)
 int32_t shardclock_wait_past(const shardclock_reader* reader, uint64_t timeline, int64_t shard_ns, int64_t timeout_ns) {
   // The kernel lets a sleep run over by 50 µs, which is more than a member's usual bound.
   constexpr Nanos kLongestSpin = 100 * kMicrosecond;
-  const Patience patience(timeout_ns);
+  const Deadline deadline(timeout_ns);
   while (true) {
     const Reading now = reader->clock.reader().read();
     if (!now.has_time()) return SHARDCLOCK_GAME_UNSYNCED;
     if (now.facts.timeline != timeline) return shardclock_check_stamp(reader, timeline, shard_ns);
     if (now.earliest().ns > shard_ns) return SHARDCLOCK_GAME_OK;
     const Nanos left = std::min(shard_ns, now.earliest().ns + kLongestNap) - now.earliest().ns;
-    if (!patience.wait(left > kLongestSpin ? left : 0)) return SHARDCLOCK_GAME_TIMED_OUT;
+    if (!deadline.wait(left > kLongestSpin ? left : 0)) return SHARDCLOCK_GAME_TIMED_OUT;
   }
 }
 

@@ -11,7 +11,8 @@
 // However long the writer stalls at any point, no reading goes back. If it stalls or dies between the two stores,
 // that clock has no reading from the expiry until it is published again.
 //
-// What the daemon must do. One thread, the keeper's, writes both this segment and the clock segment.
+// The rules for a caller, which engine/cluster/game_state.h follows. One thread, the keeper's, writes both this segment
+// and the clock segment.
 //
 //   - Call clock_stored() after each store to the clock segment. That is how the writer knows what was served
 //     before the host became unsynced.
@@ -23,8 +24,8 @@
 //     that A comes. With A = now the skip is a late change: still in order, but each host holds for a moment.
 //   - Publish the clocks, facts and history of a timeline before the first store that gives time on it.
 //   - Publish `utc_confirmed` as false before storing an unconfirmed offset, and as true after storing a confirmed one.
-//   - After a restart within a boot, take the segment that is there with own_segment(), and publish the stored
-//     clocks. The floors are in the segment. Do not publish empty clocks for want of having loaded them.
+//   - After a restart within a boot, keep the segment that is there, which has the floors, and publish the stored
+//     clocks. Do not publish empty clocks for want of having loaded them.
 //   - After a reboot the floors are gone. Store reached(mark) with each mark and after each publish() of a change,
 //     and give the last that was stored to the first publish().
 //     Stay unsynced until the clocks with the downtime skipped are published: what nobody was served sets no floor.

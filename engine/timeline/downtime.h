@@ -35,8 +35,8 @@ struct DowntimeAccount {
   static constexpr Nanos kNegligible = kSecond;
 
   UtcOffset settled;  // The last reading at which nothing was owed.
-  bool open =
-      false;  // The shard has been down since, so a rise in the offset is debt, and not a jump of the wall clock.
+  // The shard has been down since, so a rise in the offset is debt, and not a jump of the wall clock.
+  bool open = false;
 
   bool operator==(const DowntimeAccount&) const = default;
 

@@ -1,7 +1,7 @@
 // What a keeper steers by: all that it knows of one root's time.
 #pragma once
 
-#include <utility>
+#include <compare>
 
 #include "engine/sync/estimate.h"
 #include "engine/timeline/mapping.h"
@@ -10,7 +10,13 @@
 namespace shardclock {
 
 // Orders the roots of one timeline. Two share a term only if etcd forgot one of them.
-using Rank = std::pair<uint32_t, uint32_t>;
+struct Rank {
+  uint32_t term = 0;
+  uint32_t root = 0;
+
+  friend constexpr auto operator<=>(const Rank&, const Rank&) = default;
+};
+
 constexpr Rank rank_of(const auto& facts) { return {facts.term, facts.root}; }
 
 // A root's time is a line over its own host time, so its reference is exact. Everyone else's is a bound that widens

@@ -7,9 +7,9 @@ void EtcdRounds::start() {
 }
 
 void EtcdRounds::stop() {
-  constexpr Nanos kPatience = 250 * kMillisecond;
+  constexpr Nanos kLongestLeave = 250 * kMillisecond;
   thread_.reset();
-  const Worker farewell("etcd", [this](const StopSignal& stop) {
+  const Worker leaver("etcd", [this](const StopSignal& stop) {
     registry_.give_up_on(stop);
     try {
       registry_.leave();
@@ -18,7 +18,7 @@ void EtcdRounds::stop() {
     }
     left_.raise();
   });
-  left_.wait(kPatience);
+  left_.wait(kLongestLeave);
 }
 
 void EtcdRounds::run(const StopSignal& stop) {

@@ -61,9 +61,9 @@ Descriptor connect_to_daemon(const Path& named) try {
 
 }  // namespace
 
-std::string send_command(const Path& run_dir, const std::string& request, Nanos patience) {
+std::string send_command(const Path& run_dir, const std::string& request, Nanos timeout) {
   if (request.size() > kMaxCommandSize) throw CommandNotSent("the command is larger than 64 KiB");
-  const Nanos deadline = read_kernel_clock(CLOCK_MONOTONIC) + patience;
+  const Nanos deadline = read_kernel_clock(CLOCK_MONOTONIC) + timeout;
   const Descriptor daemon = connect_to_daemon(run_dir);
 
   if (!is_readable_by(daemon.get(), deadline)) {

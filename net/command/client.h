@@ -19,7 +19,7 @@ struct CommandOutcomeUnknown : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// The daemon's reply, within `patience`. An empty `run_dir` means the default.
-std::string send_command(const Path& run_dir, const std::string& request, Nanos patience);
+// The daemon's reply, within `timeout`. An empty `run_dir` means the default.
+std::string send_command(const Path& run_dir, const std::string& request, Nanos timeout);
 
 }  // namespace shardclock

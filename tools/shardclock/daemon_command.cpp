@@ -18,13 +18,13 @@ void declare_action(Arguments& arguments, const std::string& help, ActionWord fi
 }
 
 uint64_t run_in_daemon(const Path& run_dir, cluster::Command command) {
-  constexpr Nanos kPatience = 20 * kSecond;  // The daemon gives up first, and can say more.
+  constexpr Nanos kTimeout = 20 * kSecond;  // The daemon gives up first, and can say more.
   command.id = random_word();
   FieldWriter request;
   request(command);
   std::string reply;
   try {
-    reply = send_command(run_dir, request.bytes, kPatience);
+    reply = send_command(run_dir, request.bytes, kTimeout);
   } catch (const CommandOutcomeUnknown& error) {
     throw std::runtime_error(
         fmt::format("{}; it is safe to repeat the command, which is not applied twice", error.what()));
