@@ -76,7 +76,6 @@ class Member {
   void leave_office();
   void adopt_timeline(uint64_t timeline);
   void set_upstreams(const std::vector<std::string>& addresses, HostTime now);
-  Report report() const;
   Nanos owed() const;
   bool utc_confirmed() const;
 
@@ -84,6 +83,9 @@ class Member {
   void follow(HostTime now);
   bool may_take(const Reference& reference, const Contact* source, HostTime now);
   void hear_notice(const Reference& reference, const Contact* source, HostTime now);
+
+  // In member_messages.cpp.
+  Report report() const;
   std::vector<Relayed> witnesses_to_relay(const Report& own) const;
 
   // In member_etcd.cpp.

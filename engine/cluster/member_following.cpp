@@ -100,14 +100,4 @@ void Member::hear_notice(const Reference& reference, const Contact* source, Host
   source_confirmed_ = report.utc_confirmed;
 }
 
-std::vector<Relayed> Member::witnesses_to_relay(const Report& own) const {
-  std::vector<const Contact*> contacts = contacts_.all();
-  std::erase_if(contacts, [&](const Contact* contact) { return contact->report.timeline != own.timeline; });
-  std::vector<Relayed> witnesses = furthest_witnesses(contacts, own.time + Keeper::kMaxLead, now_.host);
-  std::erase_if(witnesses,
-                [&](const Relayed& each) { return each.host == options_.keeper.host || each.host == own.rank.root; });
-  witnesses.resize(std::min(witnesses.size(), Relayed::kMost));
-  return witnesses;
-}
-
 }  // namespace shardclock::cluster
