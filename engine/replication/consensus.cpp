@@ -14,7 +14,7 @@ bool in_touch(const Report& /*report*/) { return true; }
 
 // Adds the names that there is room for.
 void add_members(std::vector<MemberEntry>& members, const auto& voters, Change change) {
-  constexpr size_t kEntryOverhead = 3;
+  constexpr size_t kEntryOverhead = 11;  // As encoded: the length of the name, the id and the change.
   std::set<std::string> listed;
   size_t bytes = 0;
   for (const MemberEntry& member : members) {

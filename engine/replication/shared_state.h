@@ -57,8 +57,12 @@ struct UnreportedChange {
 
 struct SharedState {
   static constexpr size_t kMaxEncodedSize = 60'000;
-  static constexpr size_t kMaxMemberBytes = 32'000;  // Over a thousand members.
+  static constexpr size_t kMaxMemberBytes = 36'000;  // Over a thousand members.
   static constexpr size_t kRememberedCommands = 128;
+  static constexpr size_t kMaxOtherBytes = 512;  // The frame, and the small fields.
+  static_assert(kMaxMemberBytes + NamedClocks::kMaxEncodedSize + UtcHistory::kMaxEncodedSize +
+                    kRememberedCommands * sizeof(uint64_t) + kMaxOtherBytes <=
+                kMaxEncodedSize);
 
   uint64_t timeline = 0;
   Version version;
