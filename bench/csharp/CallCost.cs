@@ -4,6 +4,7 @@ using System.Diagnostics;
 using System.Linq;
 using System.Reflection;
 using System.Runtime.InteropServices;
+using System.Text;
 using Shardclock;
 
 static class CallCost
@@ -47,6 +48,10 @@ static class CallCost
         Compare("NamedClock.Encode", named, ns => named.Encode(Bytes));
         stamp.Encode(Bytes);
         Compare("Stamp.Decode", reader, ns => Stamp.Decode(Bytes.AsSpan(0, Stamp.Size)));
+        string text = stamp.ToString();
+        Encoding.ASCII.GetBytes(text + "\0").CopyTo(Bytes, 0);
+        Compare("Stamp.Parse", reader, ns => Stamp.Parse(text));
+        Compare("Reader.OpenNamed+Dispose", reader, ns => reader.OpenNamed("world").Dispose());
     }
 
     static void PlayerReads()
@@ -69,6 +74,8 @@ static class CallCost
         string key = "token-key:1:" + new string('5', 32);
         var reply = new byte[Client.PacketSize];
         var responder = new Responder(reader, key);
+        Encoding.ASCII.GetBytes(key + "\0").CopyTo(Bytes, 0);
+        Compare("Sessions.Mint", reader, ns => Sessions.Mint(key, 1, ns));
         using (var client = new Client())
         {
             client.SetSession(Sessions.Mint(key, 1, reader.Now() + 3600 * Second));

@@ -2,6 +2,7 @@
 #include <shardclock/shardclock.h>
 
 #include <cstdlib>
+#include <cstring>
 #include <span>
 #include <string_view>
 
@@ -110,6 +111,18 @@ bool netcode(const Loop& loop) {
          loop.each<shardclock_pacer>("Pacer.Sample+Time", pace);
 }
 
+bool calls_with_text(const Loop& loop) {
+  const auto* reader = loop.first<shardclock_reader>();
+  const auto* text = reinterpret_cast<const char*>(loop.bytes);
+  char session[SHARDCLOCK_SESSION_SIZE];
+  int32_t error = 0;
+  shardclock_stamp stamp;
+  return loop.repeat("Stamp.Parse", [&](int64_t) { shardclock_stamp_parse(text, std::strlen(text), &stamp); }) ||
+         loop.repeat("Sessions.Mint", [&](int64_t now) { shardclock_session_mint(text, 1, now, session); }) ||
+         loop.repeat("Reader.OpenNamed+Dispose",
+                     [&](int64_t) { shardclock_named_close(shardclock_named_open(reader, "world", &error)); });
+}
+
 bool new_referees(const Loop& loop) {
   if (loop.name != "Referee.new+Dispose") return false;
   for (int pass = 0; pass < loop.calls / std::ssize(loop.objects); ++pass) {
@@ -123,6 +136,7 @@ bool new_referees(const Loop& loop) {
 
 extern "C" void c_loop(const char* name, int calls, void** objects, int count, int64_t time_ns, void* bytes) {
   const Loop loop{name, calls, {objects, static_cast<size_t>(count)}, time_ns, static_cast<uint8_t*>(bytes)};
-  if (!host_reads(loop) && !player_reads(loop) && !game_clocks(loop) && !netcode(loop) && !new_referees(loop))
-    std::abort();
+  const bool ran = host_reads(loop) || player_reads(loop) || game_clocks(loop) || netcode(loop) ||
+                   calls_with_text(loop) || new_referees(loop);
+  if (!ran) std::abort();
 }

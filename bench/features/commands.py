@@ -32,7 +32,8 @@ def write_logs(home: Path, rows: int) -> None:
     """One of each kind that `replay` reads, over a link with queues."""
     delay = random.Random(1)
     trips = [20 * MILLISECOND + int(delay.expovariate(1 / (3 * MILLISECOND))) for _ in range(rows + 1)]
-    exchanges, packets, inputs = ["t1,t2,t3,t4"], ["sent_ns,arrived_ns,known_ns"], ["claimed_ns,arrived_ns,echo_ns,shot"]
+    exchanges, packets = ["t1,t2,t3,t4"], ["sent_ns,arrived_ns,known_ns"]
+    inputs = ["claimed_ns,arrived_ns,echo_ns,shot"]
     for row, (up, down) in enumerate(zip(trips, trips[1:]), start=100):
         polled, sent = row * 2000 * MILLISECOND, row * 100 * MILLISECOND
         exchanges.append(f"{polled},{polled + up},{polled + up},{polled + up + down}")
@@ -45,8 +46,9 @@ def write_logs(home: Path, rows: int) -> None:
 @contextmanager
 def daemon(program: Path, home: Path) -> Iterator[str]:
     """Yields the address of its admin port, once it serves."""
-    options = "--state-dir", home / "state", "--run-dir", home / "run", "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0"
-    with subprocess.Popen([program, "serve", *options], stderr=subprocess.PIPE, text=True) as process:
+    folders = "--state-dir", home / "state", "--run-dir", home / "run"
+    ports = "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0"
+    with subprocess.Popen([program, "serve", *folders, *ports], stderr=subprocess.PIPE, text=True) as process:
         assert process.stderr
         try:
             log = ""

@@ -47,7 +47,7 @@ def cell(name: str, pattern: str | None) -> str:
             costs += INTERFACES[name].costs(row[1], [float(figure) for figure in re.findall(r"-?[\d.]+", row[2])])
     if not costs:
         raise SystemExit(f"{results} has no line for {pattern}")
-    unit, scale = next(each for each in (("ms", 1e6), ("µs", 1e3), ("ns", 1)) if min(costs) >= 2 * each[1] or each[1] == 1)
+    unit, scale = ("ms", 1e6) if min(costs) >= 1e6 else ("µs", 1e3) if min(costs) >= 1e3 else ("ns", 1.0)
     return " / ".join(f"{cost / scale:,.{int(cost < 10 * scale)}f}" for cost in costs) + f" {unit}"
 
 

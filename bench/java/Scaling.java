@@ -2,13 +2,16 @@ import com.shardclock.ClockReader;
 import com.shardclock.GameClock;
 import com.shardclock.GameRate;
 import com.shardclock.Holder;
+import com.shardclock.Pacer;
 import com.shardclock.Referee;
 import com.shardclock.Responder;
 import com.shardclock.Shardclock;
 import com.shardclock.Stamp;
+import com.shardclock.TokenKey;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
@@ -31,6 +34,20 @@ final class Scaling {
         System.out.printf("%-46s %8s %8s %6s%n", "ns a call", "small", "large", "ratio");
         clocks();
         referees();
+        compare("Pacer.sample and time, 100 or 1,000 pacers", 100, 1000, count -> {
+            Pacer[] pacers = new Pacer[count];
+            Arrays.setAll(pacers, i -> new Pacer(Pacer.Stream.SNAPSHOTS));
+            return repeat(i -> {
+                inputNs += Timing.INPUT_INTERVAL_NS / count;
+                pacers[i % count].sample(inputNs - Timing.INPUT_AGE_NS, inputNs, inputNs);
+                pacers[i % count].time(inputNs);
+            });
+        });
+        TokenKey key = TokenKey.parse("token-key:1:" + "5".repeat(32));
+        compare("TokenKey.mint, for 1 or 10 days", 1, 10, days -> {
+            long expiryNs = Duration.ofDays(days).toNanos();
+            return repeat(i -> key.mint(i, expiryNs));
+        });
         compare("Stamp.parse, 40 or 400 characters", 40, 400, length -> {
             String text = String.format("%" + length + "s", new Stamp(1, Long.MAX_VALUE));
             return repeat(i -> Stamp.parse(text));
@@ -44,6 +61,10 @@ final class Scaling {
             compare("ClockReader.openNamed and close, 6th or 60th", 6, 60, place -> {
                 String name = "zone" + place;
                 return repeat(i -> reader.openNamed(name).close());
+            });
+            compare("ClockReader.check, 10 or 100 days ahead", 10, 100, days -> {
+                Stamp stamp = new Stamp(reader.read().timeline(), reader.now() + Duration.ofDays(days).toNanos());
+                return repeat(i -> reader.check(stamp));
             });
             compare("ClockReader.toUtc, 10 or 100 days ahead", 10, 100, days -> {
                 long shardNs = reader.now() + Duration.ofDays(days).toNanos();

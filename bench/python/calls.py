@@ -20,6 +20,7 @@ BASELINE = "time.monotonic_ns()"
 MOST_READ_RATIO = 2
 READS = ["reader.now()", "reader.read()", "local.now()", "world.now()", "world.read()"]
 OTHERS = [
+    "shardclock.Reader().close()",
     "reader.read().shard_ns",
     "reading.tick",
     "reading.state",
