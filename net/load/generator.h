@@ -34,7 +34,7 @@ struct LoadReport {
   LoadTally tally;
   Nanos elapsed = 0;          // Spent sending.
   uint64_t unsent = 0;        // Due, but this host could not keep up.
-  uint64_t dropped_here = 0;  // Lost because this host's own socket buffers were full.
+  uint64_t dropped_here = 0;  // Lost because this host's own buffers or queues were full.
   int network_error = 0;      // The last that the kernel reported, such as ECONNREFUSED.
 };
 

@@ -35,8 +35,12 @@ LoadSocket::LoadSocket(const Address& server, bool offload)
   checked(setsockopt(fd(), SOL_SOCKET, SO_RCVBUF, &kReceiveBuffer, sizeof kReceiveBuffer),
           "cannot size a socket's buffer");
   if (connect(fd(), &server.any, server.size()) != 0) throw_errno(errno, "cannot reach " + server.text());
-  // UDP_GRO is the younger of the two, so a kernel that has it would not ignore UDP_SEGMENT.
   const int on = 1;
+  // Without this, a send succeeds when the interface's full queue has dropped it.
+  checked(server.is_v6() ? setsockopt(fd(), SOL_IPV6, IPV6_RECVERR, &on, sizeof on)
+                         : setsockopt(fd(), SOL_IP, IP_RECVERR, &on, sizeof on),
+          "cannot ask for a socket's errors");
+  // UDP_GRO is the younger of the two, so a kernel that has it would not ignore UDP_SEGMENT.
   offload_ = offload && setsockopt(fd(), SOL_UDP, UDP_GRO, &on, sizeof on) == 0;
 }
 
@@ -57,8 +61,8 @@ bool LoadSocket::send_as_one(std::span<uint8_t> datagrams, size_t size) {
     refused_ += datagrams.size() / size;
     return true;
   }
-  // The route cannot segment: it has IPsec or, on older kernels, a card without checksum offload.
-  if (errno == EIO || errno == EINVAL) {
+  // The route cannot segment: it has IPsec, a tiny MTU or, on older kernels, a card without checksum offload.
+  if (errno == EIO || errno == EINVAL || errno == EMSGSIZE) {
     offload_ = false;
   } else {
     network_error_ = errno;
@@ -90,8 +94,12 @@ void LoadSocket::receive(ReceiveBatch& batch) {
   for (size_t i = 0; i < batch.count_; ++i)
     batch.messages_[i].msg_hdr.msg_controllen = sizeof batch.buffers_[i].control;
   const int count = recvmmsg(fd(), batch.messages_.data(), batch.messages_.size(), 0, nullptr);
-  if (count < 0 && errno != EAGAIN) network_error_ = errno;
   batch.count_ = std::max(count, 0);
+  if (count >= 0) return;
+  if (errno != EAGAIN) network_error_ = errno;
+  // Each ICMP error also waits in the error queue, where it would keep the socket ready.
+  while (recv(fd(), nullptr, 0, MSG_ERRQUEUE) >= 0) {
+  }
 }
 
 uint64_t LoadSocket::dropped() const {

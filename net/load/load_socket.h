@@ -65,7 +65,8 @@ class LoadSocket {
   void send(std::span<uint8_t> datagrams, size_t size);
   void receive(ReceiveBatch& batch);
 
-  // Lost because this socket's buffers were full. The kernel counts a run of merged replies as one.
+  // Lost because this socket's buffers or the interface's queue were full.
+  // The kernel counts a run of merged replies as one.
   uint64_t dropped() const;
   // The last that the kernel reported, such as ECONNREFUSED, or 0.
   int network_error() const { return network_error_; }

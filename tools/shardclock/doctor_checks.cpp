@@ -14,6 +14,7 @@
 #include "engine/keys/key_file.h"
 #include "engine/keys/key_history.h"
 #include "engine/shm/clock_segment.h"
+#include "engine/shm/stats.h"
 #include "engine/text/units.h"
 #include "engine/time/system_clock.h"
 #include "net/server/server.h"
@@ -137,6 +138,13 @@ std::optional<std::string> why_xdp_does_not_load() try {
   return error.what();
 }
 
+bool daemon_uses_xdp(Given settings) {
+  if (!daemon_runs(settings)) return false;
+  const Stats stats = read_stats(*open_segment<CountersSegment>(run_dir_of(settings)));
+  return std::any_of(stats.rows.begin(), stats.rows.end(),
+                     [](const RowStats& row) { return row.transport == Transport::xdp; });
+}
+
 Finding check_xdp(Given settings) {
   std::optional<std::string> fault = why_xdp_does_not_load();
   if (settings.xdp_interface.empty()) {
@@ -145,8 +153,8 @@ Finding check_xdp(Given settings) {
   }
   const xdp::Forecast forecast = xdp::forecast(settings.xdp_interface, settings.listen);
   if (!fault) fault = forecast.occupant;
-  // A running daemon's own program looks like any other.
-  if (fault && !daemon_runs(settings)) throw std::runtime_error(*fault);
+  // A running daemon's own program looks like any other, and the daemon may have rights that this user lacks.
+  if (fault && !daemon_uses_xdp(settings)) throw std::runtime_error(*fault);
 
   Finding finding{forecast.problems.empty() ? ok : warning};
   const auto add = [&](const xdp::Advice& advice) {
@@ -154,7 +162,7 @@ Finding check_xdp(Given settings) {
     finding.remedy += (finding.remedy.empty() || advice.remedy.empty() ? "" : "; ") + advice.remedy;
   };
   if (fault) {
-    add({"cannot be tried while the daemon runs", *fault});
+    add({"the running daemon uses it"});
   } else if (forecast.problems.empty()) {
     add({fmt::format("{} has no program, and would answer for {}", settings.xdp_interface, forecast.addresses)});
   }

@@ -61,7 +61,7 @@ void print_text(const LoadReport& report) {
       format_count(per_second(tally.sent, report.elapsed)) + "/s for " + format_duration(report.elapsed));
   row("answered", tally.answered, format_count(per_second(tally.answered, report.elapsed)) + "/s");
   row("lost", tally.lost(), fmt::format("{:.3f}%", 100 * loss(tally)));
-  if (report.dropped_here > 0) row("dropped here", report.dropped_here, "by this host's full socket buffers");
+  if (report.dropped_here > 0) row("dropped here", report.dropped_here, "by this host's full buffers or queues");
   if (report.unsent > 0) row("unsent", report.unsent, "this host could not keep up with the rate");
   for (size_t flaw = 0; flaw < kFlawNames.size(); ++flaw) {
     if (tally.flawed[flaw] > 0) row(kFlawNames[flaw], tally.flawed[flaw], "replies rejected");

@@ -229,6 +229,13 @@ TEST_F(XdpStacking, ADriversRefusalIsQuotedAndItsRemedyWorks) {
   EXPECT_THAT(daemon().log(), HasSubstr("native XDP on s1"));
 }
 
+TEST_F(XdpStacking, DoctorKnowsTheRunningDaemonsOwnProgram) {
+  serve({"--xdp", "s0"});
+  const Words command = Words{"doctor", "--listen", "[::]:12300", "--xdp", "s0"} + daemon().directories();
+  EXPECT_THAT(shardclock(command, [&] { enter_server(); }).out,
+              AllOf(HasSubstr("the running daemon uses it"), Not(HasSubstr("xdp off"))));
+}
+
 TEST_F(XdpStacking, DoctorForeseesTheModeAndTheAddresses) {
   make_bridge();
   EXPECT_THAT(doctor("m0"), HasSubstr("warn XDP the driver of m0 has no native XDP"));
