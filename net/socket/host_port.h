@@ -2,11 +2,12 @@
 #pragma once
 
 #include <algorithm>
-#include <charconv>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
+
+#include "engine/text/whole_number.h"
 
 namespace shardclock {
 
@@ -16,12 +17,6 @@ struct HostPort {
 };
 
 namespace detail {
-
-template <class Number>
-bool read_decimal(std::string_view digits, Number& number) {
-  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
-  return error == std::errc() && end == digits.data() + digits.size();
-}
 
 // Resolvers read 8080 as 0.0.31.144, 010.0.0.1 as 8.0.0.1 and 10.1 as 10.0.0.1. No name ends in a number, so a host
 // that does must be a plain IPv4 address. Returns why it is not, or null.
@@ -36,7 +31,7 @@ inline const char* ipv4_fault(std::string_view host) {
   if (std::count(host.begin(), host.end(), '.') != 3) return not_ipv4;
   for (size_t from = 0; from < host.size();) {
     const std::string_view part = host.substr(from, host.find('.', from) - from);
-    if (uint8_t byte = 0; !read_decimal(part, byte)) return not_ipv4;
+    if (!whole_number<uint8_t>(part)) return not_ipv4;
     if (part.size() > 1 && part.front() == '0') return "a leading zero makes a number octal to some programs";
     from += part.size() + 1;
   }
@@ -65,8 +60,11 @@ inline std::optional<HostPort> split_host_port(std::string_view text, uint16_t d
   if (host.empty()) return refuse("it needs a host");
   if (const char* fault = detail::ipv4_fault(host)) return refuse(fault);
   HostPort result{std::string(host), default_port};
-  if (rest.empty() || (rest.front() == ':' && detail::read_decimal(rest.substr(1), result.port))) return result;
-  return refuse("the port must be from 0 to 65535");
+  if (rest.empty()) return result;
+  const std::optional<uint16_t> port = whole_number<uint16_t>(rest.substr(1));
+  if (rest.front() != ':' || !port) return refuse("the port must be from 0 to 65535");
+  result.port = *port;
+  return result;
 }
 
 }  // namespace shardclock
