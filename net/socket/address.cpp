@@ -38,8 +38,7 @@ void Address::check(std::string_view text, uint16_t default_port) {
     if (!no_name || from_ip(host, 0)) return;
     why = "it is not an IP address";
   }
-  uint16_t port = 0;  // The examples show a port that was given alone in its place.
-  if (!detail::read_decimal(text.substr(text.starts_with(':') ? 1 : 0), port)) port = default_port;
+  const uint16_t port = whole_number<uint16_t>(text.substr(text.starts_with(':') ? 1 : 0)).value_or(default_port);
   const std::string suffix = port == 0 ? "" : fmt::format(":{}", port);
   throw std::invalid_argument(
       fmt::format("bad address {0:?}: {1}; write it as 127.0.0.1{2} or [::1]{2}", text, why, suffix));
