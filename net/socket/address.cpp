@@ -38,6 +38,7 @@ void Address::check(std::string_view text, uint16_t default_port) {
     if (!no_name || from_ip(host, 0)) return;
     why = "it is not an IP address";
   }
+  // The examples show a port that was given alone in its place.
   const uint16_t port = whole_number<uint16_t>(text.substr(text.starts_with(':') ? 1 : 0)).value_or(default_port);
   const std::string suffix = port == 0 ? "" : fmt::format(":{}", port);
   throw std::invalid_argument(
