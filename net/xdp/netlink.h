@@ -24,7 +24,7 @@ class NetlinkValue {
   template <class Value>
   Value as() const {
     Value value{};
-    std::copy_n(bytes_.data(), std::min(sizeof value, bytes_.size()), reinterpret_cast<uint8_t*>(&value));
+    if (!bytes_.empty()) std::memcpy(&value, bytes_.data(), std::min(sizeof value, bytes_.size()));
     return value;
   }
   std::string text() const { return {bytes_.begin(), std::find(bytes_.begin(), bytes_.end(), 0)}; }
