@@ -75,7 +75,7 @@ static class CallCost
         var reply = new byte[Client.PacketSize];
         var responder = new Responder(reader, key);
         Encoding.ASCII.GetBytes(key + "\0").CopyTo(Bytes, 0);
-        Compare("Sessions.Mint", reader, ns => Sessions.Mint(key, 1, ns));
+        Compare("Sessions.Mint", reader, ns => Sessions.Mint(key, 1, ns), Second);
         using (var client = new Client())
         {
             client.SetSession(Sessions.Mint(key, 1, reader.Now() + 3600 * Second));

@@ -44,12 +44,14 @@ game_clock changed_clock(int64_t changes) {
 // `make` is given the size, and returns the function that does call number `n`.
 template <class Make>
 void add(const char* name, Make make) {
-  const auto run = [make](benchmark::State& state) {
+  [[maybe_unused]] const auto run = [make](benchmark::State& state) {
     auto call = make(state.range(0));
     int64_t n = 0;
     for ([[maybe_unused]] auto _ : state) benchmark::DoNotOptimize(call(++n));
   };
-  benchmark::RegisterBenchmark(name, run)->Arg(1)->Arg(10);  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks)
+#ifndef __clang_analyzer__  // It cannot see that the library owns what is registered.
+  benchmark::RegisterBenchmark(name, run)->Arg(1)->Arg(10);
+#endif
 }
 
 // The same for a call on a reader, which is also given a time from the recent past.

@@ -14,6 +14,7 @@ struct Rank {
   uint32_t term = 0;
   uint32_t root = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it takes the 0 in the compiler's own comparison for a pointer.
   friend constexpr auto operator<=>(const Rank&, const Rank&) = default;
 };
 

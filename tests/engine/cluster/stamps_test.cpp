@@ -35,13 +35,13 @@ TEST_F(KernelStamps, ARootOfRelease010IsOffByHalfOfThatCost) {
   root.sends_reports = false;
   world.start(follower);
   world.run(60 * kSecond);
-  EXPECT_NEAR(world.true_error(follower), -world.send_cost / 2, kMicrosecond);
+  EXPECT_NEAR(world.true_error(follower), -world.send_cost / 2.0, kMicrosecond);
 }
 
 TEST_F(KernelStamps, LosingEitherReplyDoesNoHarm) {
   world.loss = 0.1;
-  std::vector<Nanos> errors;
-  for (int i = 0; i < 99; ++i) errors.push_back(worst_error(world, follower, kSecond));
+  std::vector<Nanos> errors(99);
+  for (Nanos& error : errors) error = worst_error(world, follower, kSecond);
   EXPECT_LT(sync::median_of(errors), kMicrosecond);
 }
 
