@@ -43,7 +43,7 @@ game_clock changed_clock(int64_t changes) {
 
 // `make` is given the size, and returns the function that does call number `n`.
 template <class Make>
-void add(const char* name, Make make) {
+void add([[maybe_unused]] const char* name, Make make) {
   [[maybe_unused]] const auto run = [make](benchmark::State& state) {
     auto call = make(state.range(0));
     int64_t n = 0;
