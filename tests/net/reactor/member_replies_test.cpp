@@ -27,7 +27,10 @@ class MemberPolls : public testing::TestWithParam<std::tuple<const char*, const 
     for (;;) {
       const Bytes bytes = socket->receive().value();
       native::Reply reply;
-      if (native::read_reply(bytes.data(), bytes.size(), signer, reply) != native::ReplyCheck::ok) return replies;
+      if (native::read_reply(bytes.data(), bytes.size(), signer, reply) != native::ReplyCheck::ok) {
+        EXPECT_EQ(native::read_reply(bytes.data(), bytes.size(), {}, players_reply), native::ReplyCheck::ok);
+        return replies;
+      }
       replies.push_back(reply);
     }
   }
@@ -36,6 +39,7 @@ class MemberPolls : public testing::TestWithParam<std::tuple<const char*, const 
   ClusterKeys keys{random_key(1)};
   std::optional<Daemon> daemon;
   std::optional<UdpSocket> socket;
+  native::Reply players_reply;
 };
 INSTANTIATE_TEST_SUITE_P(Reactor, MemberPolls,
                          testing::Values(std::tuple("auto", "127.0.0.1:0"), std::tuple("mmsg", "0.0.0.0:0")),
@@ -55,7 +59,7 @@ TEST_P(MemberPolls, TheSecondReplySaysWhenTheFirstLeft) {
     EXPECT_EQ(second.t2, first.t2);
     EXPECT_GE(second.t2 + second.facts.error, before);
     EXPECT_GT(second.t3, first.t3);
-    EXPECT_LE(second.t3 - second.facts.error, daemon->now().time);
+    EXPECT_LE(second.t3, players_reply.t3);  // Which was read only microseconds after the first had left.
   }
   EXPECT_GT(answered_twice, kPolls / 2);
   EXPECT_TRUE(eventually([&] { return daemon->stats().total.answered() == 2 * kPolls; }));
