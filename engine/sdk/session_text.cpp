@@ -1,10 +1,10 @@
 #include "engine/sdk/session_text.h"
 
-#include <charconv>
 #include <cinttypes>
 #include <cstdio>
 
 #include "engine/text/trim.h"
+#include "engine/text/whole_number.h"
 
 namespace shardclock {
 namespace {
@@ -27,10 +27,10 @@ std::optional<Session> parse_session(std::string_view text) {
   const char* next = text.data() + kPrefix.size();
   bool sound = true;
   const auto take = [&](size_t digits) {
-    uint64_t value = 0;
-    sound = sound && std::from_chars(next, next + digits, value, 16).ptr == next + digits;
+    const std::optional<uint64_t> value = whole_number<uint64_t>({next, digits}, 16);
+    sound = sound && value;
     next += digits;
-    return value;
+    return value.value_or(0);
   };
   // A braced list is evaluated in order.
   const Session session{Signer::player, static_cast<uint8_t>(take(2)), take(16),

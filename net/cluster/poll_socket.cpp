@@ -36,7 +36,7 @@ void PollSocket::wait(HostTime deadline, int inbox) const {
   const timespec timeout = to_timespec(std::max<Nanos>(deadline - host_.now(), 0));
   ppoll(events, std::size(events), &timeout, nullptr);
   for (const pollfd& socket : {events[0], events[1]}) {
-    if ((socket.revents & POLLERR) != 0) discard_late_stamps(socket.fd);
+    if ((socket.revents & POLLERR) != 0) empty_error_queue(socket.fd);
   }
 }
 

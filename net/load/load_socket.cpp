@@ -3,6 +3,8 @@
 #include <linux/sock_diag.h>
 #include <netinet/udp.h>
 
+#include "net/socket/stamped_send.h"
+
 namespace shardclock {
 namespace {
 
@@ -97,9 +99,7 @@ void LoadSocket::receive(ReceiveBatch& batch) {
   batch.count_ = std::max(count, 0);
   if (count >= 0) return;
   if (errno != EAGAIN) network_error_ = errno;
-  // Each ICMP error also waits in the error queue, where it would keep the socket ready.
-  while (recv(fd(), nullptr, 0, MSG_ERRQUEUE) >= 0) {
-  }
+  empty_error_queue(fd());
 }
 
 uint64_t LoadSocket::dropped() const {

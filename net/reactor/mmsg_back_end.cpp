@@ -19,7 +19,7 @@ class MmsgBackEnd final : public BackEnd {
     while (!stop_.raised()) {
       if (poll(events_.data(), events_.size(), -1) <= 0) continue;
       for (size_t i = 0; i < listeners_.size(); ++i) {
-        if ((events_[i].revents & POLLERR) != 0) discard_late_stamps(events_[i].fd);
+        if ((events_[i].revents & POLLERR) != 0) empty_error_queue(events_[i].fd);
         if (events_[i].revents != 0) serve(listeners_[i], path);
       }
     }

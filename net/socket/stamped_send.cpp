@@ -44,6 +44,6 @@ std::optional<WallTime> send_with_stamp(int socket, msghdr message) {
   return take_stamp_of(socket, {static_cast<char*>(message.msg_iov->iov_base), message.msg_iov->iov_len});
 }
 
-void discard_late_stamps(int socket) { take_stamp_of(socket, {}); }
+void empty_error_queue(int socket) { take_stamp_of(socket, {}); }
 
 }  // namespace shardclock

@@ -17,8 +17,9 @@ namespace shardclock {
 // control data. Returns the wall time at which it left, 0 if the kernel has not said, or nothing if it was refused.
 std::optional<WallTime> send_with_stamp(int socket, msghdr message);
 
-// A stamp that came too late makes poll() report an error on the socket until it is taken.
-void discard_late_stamps(int socket);
+// A stamp that came too late, or an ICMP error under IP_RECVERR, makes poll() report an error on the socket until it is
+// taken.
+void empty_error_queue(int socket);
 
 template <class Time>
 struct Departure {
